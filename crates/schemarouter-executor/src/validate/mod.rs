@@ -1,0 +1,10 @@
+//! Checking arguments and replies against an endpoint's schemas.
+
+mod compile;
+mod input;
+mod output;
+
+pub(crate) use compile::Validators;
+pub use compile::check_schemas;
+pub(crate) use input::{Input, check_input};
+pub(crate) use output::{Wanted, check_output};

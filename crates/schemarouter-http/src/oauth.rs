@@ -1,0 +1,118 @@
+//! OAuth 2.0 client credentials (RFC 6749, section 4.4): getting tokens, and keeping them until they lapse.
+
+use std::{collections::HashMap, sync::Arc, time::Duration};
+
+use reqwest::Method;
+use schemarouter_core::{
+    BoxFuture, Error, ErrorCode, Failure, Host, Json, Outcome, Payload, excerpt,
+};
+use secrecy::{ExposeSecret, SecretString};
+use tokio::{sync::Mutex, time::Instant};
+use url::Url;
+
+use crate::{Body, Client, Credential, Placement, Request, encode, public_url};
+
+const MAX_TOKEN_REPLY_BYTES: usize = 1 << 20;
+/// A token is renewed once this share of its life has passed.
+const USED_SHARE_OF_LIFETIME: f64 = 0.9;
+/// The life of a token that states none, and the most that one is kept for.
+const LONGEST_LIFETIME_SECONDS: f64 = 86_400.0;
+
+/// Tokens by URL and scopes. One request for a token is under way at a time.
+#[derive(Debug, Default)]
+pub(crate) struct Tokens(Mutex<HashMap<(Url, String), (SecretString, Instant)>>);
+
+impl Tokens {
+    pub(crate) async fn get(
+        &self,
+        url: &Url,
+        client: &SecretString,
+        scopes: &[String],
+    ) -> Result<SecretString, Failure> {
+        let key = (url.clone(), scopes.join(" "));
+        let mut tokens = self.0.lock().await;
+        if let Some((token, _)) = tokens
+            .get(&key)
+            .filter(|(_, lapses)| Instant::now() < *lapses)
+        {
+            return Ok(token.clone());
+        }
+        // The API itself has seen nothing, whatever happened at the token URL.
+        let (token, lifetime) = request(url, client, &key.1).await.map_err(|mut failure| {
+            failure.error = failure
+                .error
+                .about(format!("no token from `{}`", public_url(url)));
+            Failure {
+                outcome: Outcome::NotSent,
+                ..failure
+            }
+        })?;
+        tokens.insert(key, (token.clone(), Instant::now() + lifetime));
+        Ok(token)
+    }
+
+    /// Drops every token, and says whether there was one.
+    pub(crate) async fn forget(&self) -> bool {
+        !std::mem::take(&mut *self.0.lock().await).is_empty()
+    }
+}
+
+/// Boxed, because it sends through a [`Client`] of its own.
+fn request<'a>(
+    url: &'a Url,
+    client: &'a SecretString,
+    scope: &'a str,
+) -> BoxFuture<'a, Result<(SecretString, Duration), Failure>> {
+    Box::pin(async move {
+        let invalid = |message: String| Error::new(ErrorCode::MissingCredential, message);
+        let (id, secret) = client
+            .expose_secret()
+            .split_once(':')
+            .ok_or_else(|| invalid("the credential is not `client_id:client_secret`".into()))?;
+        let pair = format!("{}:{}", encode(id), encode(secret));
+        let host = Host {
+            credentials: Arc::new(move |_| Some(pair.clone())),
+            ..Host::default()
+        };
+        let scope = if scope.is_empty() {
+            String::new()
+        } else {
+            format!("&scope={}", encode(scope))
+        };
+        let mut request = Request::new(Method::POST, url.clone(), MAX_TOKEN_REPLY_BYTES);
+        request.body = Body::Bytes {
+            media_type: "application/x-www-form-urlencoded".into(),
+            content: format!("grant_type=client_credentials{scope}")
+                .into_bytes()
+                .into(),
+        };
+        let basic = vec![Credential::new("CLIENT", Placement::Basic)?];
+        let sent = Client::new(url.clone(), basic, host)?.send(request).await;
+        let redactor = crate::Redactor::new([secret])?;
+        let response = sent.map_err(|failure| Failure {
+            explanation: redactor.redact(&failure.explanation).into_owned(),
+            ..failure
+        })?;
+        let reply = match response.reply.payload {
+            Payload::Json(text) | Payload::Text(text) => Json::parse(&text).unwrap_or_default(),
+            _ => Json::null(),
+        };
+        let token = reply.get("access_token").ok_or_else(|| {
+            let cause = reply.get("error").map_or(String::new(), |cause| {
+                format!(": {}", excerpt(&cause.plain(), 80))
+            });
+            invalid(format!("its reply has no `access_token`{cause}"))
+        })?;
+        let stated = reply
+            .get("expires_in")
+            .and_then(|seconds| seconds.plain().parse::<f64>().ok())
+            .filter(|seconds| *seconds >= 0.0);
+        let seconds = stated.map_or(LONGEST_LIFETIME_SECONDS, |seconds| {
+            seconds.min(LONGEST_LIFETIME_SECONDS)
+        });
+        Ok((
+            token.plain().into_owned().into(),
+            Duration::from_secs_f64(seconds * USED_SHARE_OF_LIFETIME),
+        ))
+    })
+}

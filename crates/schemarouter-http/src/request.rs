@@ -1,0 +1,113 @@
+//! A request before its credentials are added.
+
+use std::sync::Arc;
+
+use reqwest::{
+    Method, RequestBuilder,
+    header::{CONTENT_LENGTH, CONTENT_TYPE, HeaderMap},
+    multipart,
+};
+use url::Url;
+
+/// What to send. It can be sent twice, after a redirect or a renewed token.
+#[derive(Debug, Clone)]
+pub struct Request {
+    /// The method.
+    pub method: Method,
+    /// The URL, on the client's origin.
+    pub url: Url,
+    /// Its headers.
+    pub headers: HeaderMap,
+    /// Its body.
+    pub body: Body,
+    /// The security schemes whose credentials go with it; all where unset.
+    pub schemes: Option<Vec<String>>,
+    /// The OAuth scopes that it needs.
+    pub scopes: Vec<String>,
+    /// The most bytes of the reply to read, after decompression.
+    pub max_response_bytes: usize,
+}
+
+/// The content of a [`Request`].
+#[derive(Debug, Clone, Default)]
+pub enum Body {
+    /// None.
+    #[default]
+    Empty,
+    /// Bytes of one media type.
+    Bytes {
+        /// Their type.
+        media_type: String,
+        /// The bytes.
+        content: Arc<[u8]>,
+    },
+    /// `multipart/form-data`.
+    Multipart(Vec<Part>),
+}
+
+/// One part of a multipart [`Body`].
+#[derive(Debug, Clone)]
+pub struct Part {
+    /// The form field.
+    pub name: String,
+    /// Present for a file.
+    pub file_name: Option<String>,
+    /// Its type, unless it is plain text.
+    pub media_type: Option<String>,
+    /// Its bytes.
+    pub content: Arc<[u8]>,
+}
+
+impl Request {
+    /// A request without headers or body.
+    pub fn new(method: Method, url: Url, max_response_bytes: usize) -> Self {
+        Self {
+            method,
+            url,
+            headers: HeaderMap::new(),
+            body: Body::Empty,
+            schemes: None,
+            scopes: Vec::new(),
+            max_response_bytes,
+        }
+    }
+
+    /// Whether the method itself promises to change nothing.
+    pub(crate) fn is_safe(&self) -> bool {
+        self.method.is_safe() || self.method == "QUERY"
+    }
+
+    pub(crate) fn add_body(&self, builder: RequestBuilder) -> reqwest::Result<RequestBuilder> {
+        Ok(match &self.body {
+            Body::Empty if self.is_safe() || self.method == Method::DELETE => builder,
+            // Some servers refuse a POST that states no length.
+            Body::Empty => builder.header(CONTENT_LENGTH, 0),
+            Body::Bytes {
+                media_type,
+                content,
+            } => builder
+                .header(CONTENT_TYPE, media_type)
+                .body(content.to_vec()),
+            Body::Multipart(parts) => {
+                let mut form = multipart::Form::new();
+                for Part {
+                    name,
+                    file_name,
+                    media_type,
+                    content,
+                } in parts
+                {
+                    let mut part = multipart::Part::bytes(content.to_vec());
+                    if let Some(file_name) = file_name {
+                        part = part.file_name(file_name.clone());
+                    }
+                    if let Some(media_type) = media_type {
+                        part = part.mime_str(media_type)?;
+                    }
+                    form = form.part(name.clone(), part);
+                }
+                builder.multipart(form)
+            }
+        })
+    }
+}

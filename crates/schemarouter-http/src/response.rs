@@ -1,0 +1,220 @@
+//! A server's answer, read within its cap and without any credential.
+
+use std::{borrow::Cow, time::Duration};
+
+use encoding_rs::{Encoding, UTF_8};
+use jiff::{Timestamp, fmt::rfc2822::DateTimeParser};
+use reqwest::{
+    Method, StatusCode,
+    header::{CONTENT_TYPE, HeaderMap, LINK, RETRY_AFTER},
+};
+use schemarouter_core::{Error, ErrorCode, Failure, Payload, Reply};
+use url::Url;
+
+use crate::{Redactor, Request, client::describe};
+
+/// How much of an error's body is read.
+const MAX_EXPLANATION_BYTES: usize = 256 << 10;
+
+/// A successful answer.
+#[derive(Debug)]
+pub struct Response {
+    /// The URL that gave it, after redirects and without credentials.
+    pub url: Url,
+    /// Its content, with a warning if a credential was taken out.
+    pub reply: Reply,
+    /// The target of its `Link: rel="next"` header, as written.
+    pub next_link: Option<String>,
+}
+
+/// Whether a media type is JSON.
+pub fn is_json(media_type: &str) -> bool {
+    let essence = media_type
+        .split(';')
+        .next()
+        .unwrap_or_default()
+        .trim()
+        .to_ascii_lowercase();
+    essence.ends_with("/json")
+        || essence.ends_with("+json")
+        || essence.starts_with("application/x-amz-json")
+}
+
+pub(crate) async fn read(
+    mut response: reqwest::Response,
+    request: &Request,
+    redactor: &Redactor,
+) -> Result<Response, Failure> {
+    let (status, headers) = (response.status(), std::mem::take(response.headers_mut()));
+    let succeeded = status.is_success() || status == StatusCode::SEE_OTHER;
+    let limit = if succeeded {
+        request.max_response_bytes
+    } else {
+        MAX_EXPLANATION_BYTES
+    };
+    let payload = match bytes(response, request, limit).await {
+        Ok(Some(bytes)) => decode(bytes, header(&headers, CONTENT_TYPE.as_str())),
+        Ok(None) => Payload::too_large(limit),
+        Err(error) if succeeded && request.is_safe() => {
+            return Err(Failure::unknown(error).transient());
+        }
+        Err(error) => Payload::Unreadable(error),
+    };
+    let reply = redact(payload, redactor);
+    if succeeded {
+        let next_link = next_link(&headers).map(|link| redactor.redact(link).into_owned());
+        return Ok(Response {
+            url: request.url.clone(),
+            reply,
+            next_link,
+        });
+    }
+    let mut failure = failure(status, &headers, request);
+    if let Payload::Json(text) | Payload::Text(text) = reply.payload {
+        failure.explanation = text;
+    }
+    Err(failure)
+}
+
+async fn bytes(
+    mut response: reqwest::Response,
+    request: &Request,
+    limit: usize,
+) -> Result<Option<Vec<u8>>, Error> {
+    let announced = response
+        .content_length()
+        .filter(|_| request.method != Method::HEAD)
+        .unwrap_or(0);
+    let Some(announced) = usize::try_from(announced)
+        .ok()
+        .filter(|&announced| announced <= limit)
+    else {
+        return Ok(None);
+    };
+    let mut bytes = Vec::with_capacity(announced);
+    let broken = |error| {
+        Error::new(
+            ErrorCode::Transport,
+            format!("the reply broke off: {}", describe(error)),
+        )
+    };
+    while let Some(chunk) = response.chunk().await.map_err(broken)? {
+        if bytes.len() + chunk.len() > limit {
+            return Ok(None);
+        }
+        bytes.extend_from_slice(&chunk);
+    }
+    Ok(Some(bytes))
+}
+
+fn header<'h>(headers: &'h HeaderMap, name: &str) -> &'h str {
+    headers
+        .get(name)
+        .and_then(|value| value.to_str().ok())
+        .unwrap_or_default()
+}
+
+fn decode(bytes: Vec<u8>, media_type: &str) -> Payload {
+    let lower = media_type.to_ascii_lowercase();
+    let charset = lower
+        .split("charset=")
+        .nth(1)
+        .and_then(|rest| rest.split(';').next());
+    let encoding =
+        charset.and_then(|label| Encoding::for_label(label.trim_matches('"').as_bytes()));
+    let is_media = ["image/", "audio/", "video/", "font/", "application/pdf"]
+        .iter()
+        .any(|kind| lower.starts_with(kind));
+    let (text, _, is_malformed) = encoding.unwrap_or(UTF_8).decode(&bytes);
+    match text {
+        _ if bytes.is_empty() => Payload::Empty,
+        _ if is_malformed || is_media || (!is_json(&lower) && text.contains('\0')) => {
+            Payload::Binary {
+                media_type: lower,
+                bytes,
+            }
+        }
+        text if is_json(&lower) => Payload::Json(text.into_owned()),
+        text => Payload::Text(text.into_owned()),
+    }
+}
+
+fn redact(mut payload: Payload, redactor: &Redactor) -> Reply {
+    let mut warnings = Vec::new();
+    match &mut payload {
+        Payload::Json(text) | Payload::Text(text) => {
+            if let Cow::Owned(clean) = redactor.redact(text) {
+                *text = clean;
+                warnings.push("the reply held a credential, which was redacted".to_owned());
+            }
+        }
+        Payload::Binary { media_type, bytes }
+            if redactor.is_in(bytes) || redactor.is_in(media_type.as_bytes()) =>
+        {
+            payload = Payload::Unreadable(Error::new(
+                ErrorCode::InvalidOutput,
+                "the reply is binary and holds a credential",
+            ));
+        }
+        _ => {}
+    }
+    Reply {
+        payload,
+        warnings,
+        next_page: None,
+    }
+}
+
+fn failure(status: StatusCode, headers: &HeaderMap, request: &Request) -> Failure {
+    let mut error = Error::new(
+        ErrorCode::HttpStatus,
+        format!("the server answered HTTP {status}"),
+    );
+    if matches!(status, StatusCode::UNAUTHORIZED | StatusCode::FORBIDDEN) {
+        error = error.with_hint(
+            "check that the tool was added with a credential, and that its value is current",
+        );
+    }
+    // After a server error, or a redirect that commonly follows success, a write may have happened.
+    let is_in_doubt = (status.is_server_error() && status != StatusCode::NOT_IMPLEMENTED)
+        || status == StatusCode::FOUND;
+    let mut failure = if is_in_doubt && !request.is_safe() {
+        Failure::unknown(error)
+    } else {
+        Failure::refused(error)
+    };
+    if matches!(status.as_u16(), 408 | 425 | 429 | 500 | 502..=504) {
+        failure.retry_after =
+            Some(retry_after(header(headers, RETRY_AFTER.as_str())).unwrap_or_default());
+    }
+    failure
+}
+
+fn retry_after(value: &str) -> Option<Duration> {
+    let until = |time: Timestamp| Duration::try_from(time.duration_since(Timestamp::now())).ok();
+    value
+        .trim()
+        .parse()
+        .ok()
+        .map(Duration::from_secs)
+        .or_else(|| until(DateTimeParser::new().parse_timestamp(value).ok()?))
+}
+
+fn next_link(headers: &HeaderMap) -> Option<&str> {
+    let mut links = headers
+        .get_all(LINK)
+        .iter()
+        .filter_map(|value| value.to_str().ok())
+        .flat_map(|value| value.split('<').skip(1));
+    links.find_map(|link| {
+        let (target, parameters) = link.split_once('>')?;
+        let mut pairs = parameters
+            .split([';', ','])
+            .filter_map(|pair| pair.split_once('='));
+        let (_, relations) = pairs.find(|(name, _)| name.trim().eq_ignore_ascii_case("rel"))?;
+        relations
+            .split([' ', '"'])
+            .any(|relation| relation.eq_ignore_ascii_case("next"))
+            .then_some(target)
+    })
+}

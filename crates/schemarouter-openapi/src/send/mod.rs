@@ -1,0 +1,137 @@
+//! The invoker: a checked call becomes an HTTP request.
+
+mod body;
+mod headers;
+mod paging;
+mod style;
+mod url;
+
+use std::collections::BTreeMap;
+
+pub(crate) use headers::{is_authority_header, is_protocol_header};
+use schemarouter_core::{
+    BoxFuture, Error, ErrorCode, Failure, Host, Invocation, Invoker, Json, JsonKind, Location,
+    Reply, Result,
+};
+use schemarouter_http::{Client, Method, Request, parse_url};
+
+use crate::{
+    bind::Destination,
+    wire::{Encoding, Wire},
+};
+
+pub(crate) struct HttpInvoker(Client);
+
+/// A declared parameter with its value.
+struct Argument<'a> {
+    /// The argument's own name.
+    label: &'a str,
+    /// Its name on the wire.
+    name: &'a str,
+    location: Location,
+    value: &'a Json,
+    encoding: Encoding,
+}
+
+impl HttpInvoker {
+    pub(crate) fn new(destination: Destination, host: &Host) -> Result<Self> {
+        Client::new(destination.base_url, destination.credentials, host.clone()).map(Self)
+    }
+
+    fn request(&self, call: &Invocation<'_>) -> Result<Request> {
+        let spec = call.endpoint.spec();
+        let wire: Wire = spec
+            .wire
+            .as_ref()
+            .map(Json::read)
+            .transpose()?
+            .unwrap_or_default();
+        let (Some(method), Some(path)) = (
+            spec.method
+                .as_ref()
+                .and_then(|method| method.parse::<Method>().ok()),
+            &spec.path,
+        ) else {
+            return Err(Error::new(
+                ErrorCode::Unsupported,
+                format!("`{}` has no HTTP method and path", call.endpoint.route()),
+            ));
+        };
+        let given = spec.parameters.iter().filter_map(|parameter| {
+            let value = call
+                .arguments
+                .get(&parameter.name)
+                .filter(|value| value.kind() != JsonKind::Null)?;
+            let encoding = wire.parameters.get(&parameter.name);
+            Some(Argument {
+                label: &parameter.name,
+                name: encoding
+                    .and_then(|encoding| encoding.name.as_deref())
+                    .unwrap_or(&parameter.name),
+                location: parameter.location,
+                value,
+                encoding: encoding.cloned().unwrap_or_default(),
+            })
+        });
+        let arguments: Vec<_> = given.collect();
+        let url = match call.page_url {
+            Some(link) => parse_url(link)?,
+            None => url::build(self.0.base(), path, &wire, &arguments)?,
+        };
+        let mut request = Request::new(method, url, call.max_response_bytes);
+        request.headers = headers::build(&wire, &arguments)?;
+        request.body = body::build(call, &wire)?;
+        if let Some(alternatives) = &wire.security {
+            let chosen = self.choose(alternatives);
+            request.schemes = Some(
+                chosen
+                    .iter()
+                    .flat_map(|schemes| schemes.keys())
+                    .cloned()
+                    .collect(),
+            );
+            request.scopes = chosen
+                .iter()
+                .flat_map(|schemes| schemes.values())
+                .flatten()
+                .cloned()
+                .collect();
+        }
+        Ok(request)
+    }
+
+    /// The first set of schemes that the credentials cover, or else the one that they cover most of.
+    fn choose<'w>(
+        &self,
+        alternatives: &'w [BTreeMap<String, Vec<String>>],
+    ) -> Option<&'w BTreeMap<String, Vec<String>>> {
+        let is_held = |name: &&String| {
+            self.0
+                .credentials()
+                .iter()
+                .any(|held| held.scheme.as_ref() == Some(*name))
+        };
+        let lack = |schemes: &&BTreeMap<String, Vec<String>>| {
+            let held = schemes.keys().filter(is_held).count();
+            (held == 0, schemes.len() - held)
+        };
+        alternatives
+            .iter()
+            .filter(|schemes| !schemes.is_empty())
+            .min_by_key(lack)
+    }
+}
+
+impl Invoker for HttpInvoker {
+    fn invoke<'a>(&'a self, call: Invocation<'a>) -> BoxFuture<'a, Result<Reply, Failure>> {
+        Box::pin(async move {
+            let mut response = self.0.send(self.request(&call)?).await?;
+            response.reply.next_page = paging::next_page(&self.0, &call, &response);
+            Ok(response.reply)
+        })
+    }
+}
+
+fn invalid(message: String) -> Error {
+    Error::new(ErrorCode::InvalidArguments, message)
+}

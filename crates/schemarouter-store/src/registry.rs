@@ -1,0 +1,221 @@
+//! Tools in SQLite. Each endpoint and definition has its own row, so a command reads only those
+//! that it touches.
+
+use std::{path::Path, sync::Arc};
+
+use rusqlite::{Connection, OptionalExtension, Row, params};
+use schemarouter_core::{
+    Definitions, Endpoint, EndpointSpec, Expected, Fingerprint, Index, Registration, Registry,
+    Result, Route, Schema, Tool, ToolKey, ToolRecord,
+};
+
+use crate::database::{Access, Database, Fault, Format, json};
+
+const FORMAT: Format = Format {
+    name: "registry",
+    id: 0x5352_7267,
+    migrations: &[include_str!("registry_1.sql")],
+};
+
+/// A [`Registry`] in one SQLite file, which any number of processes can share.
+#[derive(Debug)]
+pub struct SqliteRegistry(Database);
+
+impl SqliteRegistry {
+    /// Opens the file, or creates it for its owner alone.
+    pub fn open(path: impl AsRef<Path>) -> Result<Self> {
+        Database::open(path.as_ref(), &FORMAT, Access::ReadWrite).map(Self)
+    }
+
+    /// Opens a file that exists, and never changes it.
+    pub fn open_read_only(path: impl AsRef<Path>) -> Result<Self> {
+        Database::open(path.as_ref(), &FORMAT, Access::ReadOnly).map(Self)
+    }
+}
+
+impl Registry for SqliteRegistry {
+    fn version(&self) -> Result<u64> {
+        self.0.with(|connection| version(connection))
+    }
+
+    fn records(&self) -> Result<(u64, Vec<ToolRecord>)> {
+        self.0.read(|connection| {
+            let mut statement =
+                connection.prepare_cached("SELECT record FROM tools ORDER BY key")?;
+            let records = statement
+                .query_and_then([], |row| json(row, 0))?
+                .collect::<Result<_, Fault>>()?;
+            Ok((version(connection)?, records))
+        })
+    }
+
+    fn tool(&self, record: &ToolRecord) -> Result<Option<Tool>> {
+        let revision = record.revision.cast_signed();
+        self.0.read(|connection| {
+            let mut headers =
+                connection.prepare_cached("SELECT spec FROM headers WHERE tool = ?")?;
+            let Some(header) = headers
+                .query_and_then([revision], |row| json(row, 0))?
+                .next()
+                .transpose()?
+            else {
+                return Ok(None);
+            };
+            let mut definitions = Definitions::default();
+            let mut statement =
+                connection.prepare_cached("SELECT name, schema FROM definitions WHERE tool = ?")?;
+            let mut rows = statement.query([revision])?;
+            while let Some(row) = rows.next()? {
+                definitions.insert(row.get::<_, String>(0)?, json(row, 1)?);
+            }
+            let definitions = Arc::new(definitions);
+            let mut statement = connection.prepare_cached(
+                "SELECT spec, fingerprint FROM endpoints WHERE tool = ? ORDER BY name",
+            )?;
+            let endpoints = statement.query_and_then([revision], |row| {
+                endpoint(record, row, |_| Ok(definitions.clone()))
+            })?;
+            let endpoints = endpoints.collect::<Result<_, Fault>>()?;
+            Ok(Some(Tool::assemble(header, definitions, endpoints)))
+        })
+    }
+
+    fn endpoint(&self, record: &ToolRecord, name: &str) -> Result<Option<Endpoint>> {
+        let revision = record.revision.cast_signed();
+        self.0.read(|connection| {
+            let mut lookup = connection
+                .prepare_cached("SELECT schema FROM definitions WHERE tool = ? AND name = ?")?;
+            let mut find = |name: &str| -> Result<Option<Schema>, Fault> {
+                lookup
+                    .query_and_then(params![revision, name], |row| json(row, 0))?
+                    .next()
+                    .transpose()
+            };
+            let mut statement = connection.prepare_cached(
+                "SELECT spec, fingerprint FROM endpoints WHERE tool = ? AND name = ?",
+            )?;
+            let mut found = statement.query_and_then(params![revision, name], |row| {
+                endpoint(record, row, |spec| {
+                    Definitions::reachable(spec.schemas(), &mut find).map(Arc::new)
+                })
+            })?;
+            found.next().transpose()
+        })
+    }
+
+    fn put(
+        &self,
+        tool: &Tool,
+        registration: Registration,
+        index: &Index,
+        expected: Expected,
+    ) -> Result<ToolRecord> {
+        self.0.write(|connection| {
+            let key = tool.key();
+            expected.check(key, revision(connection, key)?.map(i64::cast_unsigned))?;
+            delete(connection, key)?;
+            let record = ToolRecord::new(tool, registration, advance(connection)?);
+            let revision = record.revision.cast_signed();
+            connection.execute(
+                "INSERT INTO tools VALUES (?, ?, ?)",
+                params![revision, key.as_str(), serde_json::to_string(&record)?],
+            )?;
+            connection.execute(
+                "INSERT INTO headers VALUES (?, ?)",
+                params![revision, serde_json::to_string(tool.header())?],
+            )?;
+            let mut insert =
+                connection.prepare_cached("INSERT INTO endpoints VALUES (?, ?, ?, ?)")?;
+            for endpoint in tool.endpoints() {
+                let spec = endpoint.spec();
+                insert.execute(params![
+                    revision,
+                    spec.name,
+                    endpoint.fingerprint().0,
+                    serde_json::to_string(spec)?
+                ])?;
+            }
+            let mut insert =
+                connection.prepare_cached("INSERT INTO definitions VALUES (?, ?, ?)")?;
+            for (name, schema) in tool.definitions().iter() {
+                insert.execute(params![revision, name, schema.json().text()])?;
+            }
+            put_index(connection, key, index)?;
+            Ok(record)
+        })
+    }
+
+    fn remove(&self, key: &ToolKey) -> Result<bool> {
+        self.0.write(|connection| match delete(connection, key)? {
+            true => advance(connection).map(|_| true),
+            false => Ok(false),
+        })
+    }
+
+    fn index(&self, key: &ToolKey, stamp: Fingerprint) -> Result<Option<Arc<[u8]>>> {
+        self.0.with(|connection| {
+            let mut statement = connection.prepare_cached(
+                "SELECT bytes FROM indexes JOIN tools ON tool = revision WHERE key = ? AND stamp = ?",
+            )?;
+            Ok(statement.query_row(params![key.as_str(), stamp.0], |row| row.get(0)).optional()?)
+        })
+    }
+
+    fn put_index(&self, key: &ToolKey, index: &Index) -> Result<()> {
+        self.0.write(|connection| put_index(connection, key, index))
+    }
+}
+
+fn endpoint(
+    record: &ToolRecord,
+    row: &Row<'_>,
+    definitions: impl FnOnce(&EndpointSpec) -> Result<Arc<Definitions>, Fault>,
+) -> Result<Endpoint, Fault> {
+    let spec: EndpointSpec = json(row, 0)?;
+    let (route, definitions) = (Route::new(&record.key, &spec.name), definitions(&spec)?);
+    Ok(Endpoint::new(
+        route,
+        spec,
+        definitions,
+        Fingerprint(row.get(1)?),
+    ))
+}
+
+fn version(connection: &Connection) -> Result<u64, Fault> {
+    let version: i64 = connection
+        .prepare_cached("SELECT version FROM registry")?
+        .query_row([], |row| row.get(0))?;
+    Ok(version.cast_unsigned())
+}
+
+fn advance(connection: &Connection) -> Result<u64, Fault> {
+    connection.execute("UPDATE registry SET version = version + 1", [])?;
+    version(connection)
+}
+
+fn revision(connection: &Connection, key: &ToolKey) -> Result<Option<i64>, Fault> {
+    Ok(connection
+        .query_row(
+            "SELECT revision FROM tools WHERE key = ?",
+            [key.as_str()],
+            |row| row.get(0),
+        )
+        .optional()?)
+}
+
+fn delete(connection: &Connection, key: &ToolKey) -> Result<bool, Fault> {
+    let Some(revision) = revision(connection, key)? else {
+        return Ok(false);
+    };
+    for table in ["headers", "endpoints", "definitions", "indexes"] {
+        connection.execute(&format!("DELETE FROM {table} WHERE tool = ?"), [revision])?;
+    }
+    connection.execute("DELETE FROM tools WHERE revision = ?", [revision])?;
+    Ok(true)
+}
+
+fn put_index(connection: &Connection, key: &ToolKey, index: &Index) -> Result<(), Fault> {
+    let sql = "INSERT OR REPLACE INTO indexes SELECT revision, ?, ? FROM tools WHERE key = ?";
+    connection.execute(sql, params![index.stamp.0, &*index.bytes, key.as_str()])?;
+    Ok(())
+}

@@ -1,0 +1,174 @@
+//! Committing events in groups, so that a call never waits for the disk unless it asks to.
+
+use std::{
+    sync::{Arc, mpsc},
+    thread::JoinHandle,
+    time::Duration,
+};
+
+use parking_lot::{Condvar, Mutex};
+use rusqlite::{Connection, params};
+use schemarouter_core::{Error, ErrorCode, Event, Result, RunEvent};
+use tokio::sync::oneshot;
+
+use super::nanoseconds;
+use crate::database::{Database, Fault};
+
+/// How long an event waits for company. With the commit itself that stays within 50 ms.
+const GROUP_WINDOW: Duration = Duration::from_millis(25);
+/// Past this many waiting events, appending waits for the disk: memory stays flat and nothing is lost.
+const MAX_WAITING_EVENTS: usize = 65_536;
+
+type Waiter = Box<dyn FnOnce(Result<()>) + Send>;
+
+#[derive(Default)]
+struct Queue {
+    events: Vec<RunEvent>,
+    waiters: Vec<Waiter>,
+    is_closed: bool,
+}
+
+#[derive(Default)]
+struct Shared {
+    queue: Mutex<Queue>,
+    has_work: Condvar,
+    has_room: Condvar,
+}
+
+pub(super) struct Writer {
+    shared: Arc<Shared>,
+    thread: Option<JoinHandle<()>>,
+}
+
+impl Writer {
+    pub(super) fn start(database: Arc<Database>) -> std::io::Result<Self> {
+        let shared = Arc::new(Shared::default());
+        let theirs = shared.clone();
+        let thread = std::thread::Builder::new()
+            .name("traces".into())
+            .spawn(move || work(&database, &theirs))?;
+        Ok(Self {
+            shared,
+            thread: Some(thread),
+        })
+    }
+
+    pub(super) fn append(&self, event: RunEvent) {
+        let mut queue = self.shared.queue.lock();
+        self.shared
+            .has_room
+            .wait_while(&mut queue, |queue| queue.events.len() >= MAX_WAITING_EVENTS);
+        queue.events.push(event);
+        if queue.events.len() == 1 {
+            self.shared.has_work.notify_one();
+        }
+    }
+
+    pub(super) async fn flush(&self) -> Result<()> {
+        let (sender, receiver) = oneshot::channel();
+        self.after_commit(Box::new(|outcome| sender.send(outcome).unwrap_or_default()));
+        receiver
+            .await
+            .unwrap_or_else(|_| Err(Error::new(ErrorCode::Store, "the trace writer has stopped")))
+    }
+
+    /// Blocks until what was appended can be read back.
+    pub(super) fn catch_up(&self) {
+        let (sender, receiver) = mpsc::channel::<()>();
+        self.after_commit(Box::new(|_| drop(sender)));
+        receiver.recv().unwrap_or_default();
+    }
+
+    fn after_commit(&self, waiter: Waiter) {
+        self.shared.queue.lock().waiters.push(waiter);
+        self.shared.has_work.notify_one();
+    }
+}
+
+impl Drop for Writer {
+    fn drop(&mut self) {
+        self.shared.queue.lock().is_closed = true;
+        self.shared.has_work.notify_one();
+        self.thread.take().map(JoinHandle::join);
+    }
+}
+
+impl std::fmt::Debug for Writer {
+    fn fmt(&self, formatter: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        formatter.debug_struct("Writer").finish_non_exhaustive()
+    }
+}
+
+fn work(database: &Database, shared: &Shared) {
+    // A group that nobody waited for reports its loss to the next who does.
+    let mut outcome = Ok(());
+    loop {
+        let mut queue = shared.queue.lock();
+        let can_wait = |queue: &mut Queue| queue.waiters.is_empty() && !queue.is_closed;
+        shared.has_work.wait_while(&mut queue, |queue| {
+            queue.events.is_empty() && can_wait(queue)
+        });
+        shared
+            .has_work
+            .wait_while_for(&mut queue, can_wait, GROUP_WINDOW);
+        let Queue {
+            events,
+            waiters,
+            is_closed,
+        } = std::mem::take(&mut *queue);
+        drop(queue);
+        shared.has_room.notify_all();
+        if !events.is_empty() {
+            outcome = outcome.and(database.write(|connection| insert(connection, &events)));
+        }
+        if !waiters.is_empty() {
+            let told = std::mem::replace(&mut outcome, Ok(()));
+            waiters.into_iter().for_each(|waiter| waiter(told.clone()));
+        }
+        if is_closed {
+            return;
+        }
+    }
+}
+
+fn insert(connection: &Connection, events: &[RunEvent]) -> Result<(), Fault> {
+    let mut add_event =
+        connection.prepare_cached("INSERT OR REPLACE INTO events VALUES (?, ?, ?, ?)")?;
+    let mut note_run = connection.prepare_cached(
+        "INSERT INTO runs VALUES (?1, ?2, ?3, ?4, ?5, ?6)
+         ON CONFLICT DO UPDATE SET finished_at = ?3, event_count = ?5, error = ?6",
+    )?;
+    for RunEvent {
+        run_id,
+        sequence,
+        at,
+        event,
+    } in events
+    {
+        let at = nanoseconds(*at);
+        add_event.execute(params![
+            &*run_id.0,
+            sequence,
+            at,
+            serde_json::to_string(event)?
+        ])?;
+        let (routes, finished_at, error) = match event {
+            Event::RunStarted { routes, .. } => (routes.as_slice(), None, None),
+            Event::RunFinished { error } => (&[][..], Some(at), *error),
+            _ => (&[][..], None, None),
+        };
+        let (routes, error) = (
+            serde_json::to_string(routes)?,
+            serde_json::to_string(&error)?,
+        );
+        note_run.execute(params![
+            &*run_id.0,
+            at,
+            finished_at,
+            routes,
+            sequence + 1,
+            error
+        ])?;
+    }
+    Ok(())
+}
