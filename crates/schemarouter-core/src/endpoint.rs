@@ -3,8 +3,8 @@
 use std::{borrow::Cow, sync::Arc};
 
 use crate::{
-    BodyPresence, BodySpec, Definitions, EndpointSpec, FieldPath, FilterLanguage, Fingerprint,
-    Json, JsonKind, Location, Route, RouteRule, Shape, Types,
+    BodyPresence, BodySpec, Definitions, Effect, EndpointSpec, FieldPath, FilterLanguage, Fingerprint,
+    Json, JsonKind, Location, Route, RouteRule, Shape, Trust, Types,
 };
 
 /// An [`EndpointSpec`] with its route, fingerprint and the definitions that it reaches. Cheap to clone.
@@ -99,6 +99,11 @@ impl Endpoint {
         self.rule.as_deref()
     }
 
+    /// The effect that counts: local configuration's, or else the source's claim if the tool is trusted.
+    pub fn effect(&self, trust: Trust) -> Effect {
+        self.rule().and_then(|rule| rule.effect).unwrap_or(trust.effect(self.spec.effect))
+    }
+
     /// Other ways to ask for it, from its source and from local configuration.
     pub fn aliases(&self) -> impl Iterator<Item = &str> {
         let local = self
@@ -111,6 +116,12 @@ impl Endpoint {
     /// The fields that local configuration keeps from every caller.
     pub fn withheld(&self) -> &[FieldPath] {
         self.rule().map_or(&[], |rule| &rule.withhold)
+    }
+
+    /// Whether anything but the output schema bears on its fields.
+    pub fn has_field_facts(&self) -> bool {
+        let local = self.rule().is_some_and(|rule| !rule.fields.is_empty() || !rule.withhold.is_empty());
+        local || !self.spec.fields.is_empty()
     }
 
     /// The shape of a successful reply, where it is declared.

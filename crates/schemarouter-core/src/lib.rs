@@ -40,7 +40,7 @@ mod tool;
 mod trace;
 mod wording;
 
-pub use decode::decode_text;
+pub use decode::read_text;
 pub use endpoint::{Endpoint, Parameter, Slot, read_as};
 pub use error::{Error, ErrorCode, Result};
 pub use event::{Event, RunEvent};

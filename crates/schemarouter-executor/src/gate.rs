@@ -31,7 +31,7 @@ impl Gate<'_> {
         let target = self.resolver.resolve(route)?;
         let endpoint = target.endpoint.clone().annotated(&policy.routes);
         let claimed = endpoint.spec().effect;
-        let effect = policy.effect(route, claimed, target.trust);
+        let effect = endpoint.effect(target.trust);
         let untrusted =
             target.trust == Trust::Untrusted && effect == Effect::Unclassified && claimed != effect;
         let explain = |mut error: Error| {

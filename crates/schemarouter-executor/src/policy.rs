@@ -45,18 +45,14 @@ impl ApprovalMode {
 }
 
 impl Policy {
-    /// The effect that counts: a rule's, or else the source's claim if the tool is trusted.
-    pub fn effect(&self, route: &Route, claimed: Effect, trust: Trust) -> Effect {
-        self.stated_effect(&route.to_string())
-            .unwrap_or(trust.effect(claimed))
-    }
-
-    /// The effect that a rule gives to the written form of a route.
-    pub fn stated_effect(&self, route: &str) -> Option<Effect> {
-        self.routes
-            .iter()
-            .rev()
-            .find_map(|rule| rule.effect.filter(|_| rule.pattern.matches(route)))
+    /// The effect that counts for a route that may be offered; none for one that is denied.
+    pub fn standing(&self, route: &Route, claimed: Effect, trust: Trust) -> Option<Effect> {
+        if self.deny.is_empty() && self.routes.is_empty() {
+            return Some(trust.effect(claimed));
+        }
+        let written = route.to_string();
+        let stated = self.routes.iter().rev().find_map(|rule| rule.effect.filter(|_| rule.pattern.matches(&written)));
+        self.denial(&written).is_none().then_some(stated.unwrap_or(trust.effect(claimed)))
     }
 
     /// The `deny` pattern that matches the written form of a route.

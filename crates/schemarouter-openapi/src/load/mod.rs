@@ -5,12 +5,11 @@ mod yaml;
 use std::{
     collections::BTreeMap,
     fs::File,
-    io::Read,
     path::{Path, PathBuf},
 };
 
 use schemarouter_core::{
-    Error, ErrorCode, Host, Result, Tree, decode_text,
+    Error, ErrorCode, Host, Result, Tree, read_text,
     schema::{Document, Locator},
 };
 use schemarouter_http::{Client, Credential, Placement, Url, is_url, parse_url, public_url};
@@ -138,27 +137,12 @@ fn read_first(source: &OpenApiSource) -> Result<(Text, Reach)> {
 }
 
 fn read_file(path: &Path, limit: usize) -> Result<String> {
-    let failed = |error| Error::file(path, &error);
-    let file = File::open(path).map_err(failed)?;
-    let size = file.metadata().map_err(failed)?.len();
-    let mut bytes = Vec::new();
-    if size <= limit as u64 {
-        bytes.reserve_exact(size as usize);
-        file.take(limit as u64 + 1)
-            .read_to_end(&mut bytes)
-            .map_err(failed)?;
-    }
-    if size.max(bytes.len() as u64) > limit as u64 {
-        let message = format!(
-            "`{}` takes the description past {} MiB",
-            path.display(),
-            MAX_DESCRIPTION_BYTES >> 20
-        );
+    let file = File::open(path).map_err(|error| Error::file(path, &error))?;
+    if file.metadata().is_ok_and(|metadata| metadata.len() > limit as u64) {
+        let message = format!("`{}` takes the description past {} MiB", path.display(), MAX_DESCRIPTION_BYTES >> 20);
         return Err(Error::new(ErrorCode::LimitExceeded, message));
     }
-    Ok(decode_text(&bytes)
-        .map_err(|error| error.about(format!("`{}`", path.display())))?
-        .into_owned())
+    read_text(file, limit).map_err(|error| error.about(format!("`{}`", path.display())))
 }
 
 fn refusal(message: String) -> Error {

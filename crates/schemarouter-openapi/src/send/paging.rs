@@ -63,22 +63,7 @@ pub(super) fn next_page(
     call: &Invocation<'_>,
     response: &Response,
 ) -> Option<NextPage> {
-    let follow = |link: &str| {
-        let url = client.resolve(&response.url, link)?;
-        let parameters = call.endpoint.parameters();
-        let changed = url.query_pairs().filter_map(|(name, text)| {
-            let parameter = parameters
-                .iter()
-                .find(|one| one.location == Location::Query && one.name == name)?;
-            Some((name.into_owned(), parameter.read(&text)))
-                .filter(|(name, value)| call.arguments.get(name) != Some(value))
-        });
-        let arguments = changed.collect();
-        Some(NextPage {
-            arguments,
-            url: client.reaches(&url).then(|| url.to_string()),
-        })
-    };
+    let follow = |link: &str| Some(client.next_page(call, &client.resolve(&response.url, link)?));
     if let Some(link) = &response.next_link {
         return follow(link);
     }

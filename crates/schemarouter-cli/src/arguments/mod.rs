@@ -1,0 +1,101 @@
+//! The command line, as clap reads it. Help and completions come from these definitions.
+
+mod add;
+mod request;
+
+use std::path::PathBuf;
+
+pub(crate) use add::{Add, AddKind, Naming};
+use clap::{Parser, Subcommand};
+pub(crate) use request::{Call, Plan, Run, RunFlags, Search, unique};
+use schemarouter::{FieldPath, Route, ToolKey};
+
+/// Turns a request in words into a small typed plan, checks it against schema and local policy, runs
+/// it, and returns only what was needed.
+#[derive(Debug, Parser)]
+#[command(name = "schemarouter", version, after_help = "Start with `schemarouter demo`.")]
+pub(crate) struct Cli {
+    /// The folder of the registry, traces and config.toml [default: the user's data folder]
+    #[arg(long, global = true, env = "SCHEMAROUTER_HOME", value_name = "DIR")]
+    pub(crate) home: Option<PathBuf>,
+    /// Print data and errors as JSON
+    #[arg(long, global = true)]
+    pub(crate) json: bool,
+    #[command(subcommand)]
+    pub(crate) command: Command,
+}
+
+#[derive(Debug, Subcommand)]
+pub(crate) enum Command {
+    /// Show the product on a small built-in API; needs no network or key
+    #[command(after_help = "Example:\n  schemarouter demo --output ./demo")]
+    Demo {
+        /// Keep the demo's registry and traces in this folder
+        #[arg(long, value_name = "DIR")]
+        output: Option<PathBuf>,
+    },
+    /// Register a tool
+    Add(Add),
+    /// Accept the effects that a tool's source claims, as they stand now
+    #[command(after_help = "Example:\n  schemarouter trust files")]
+    Trust { tool: ToolKey },
+    /// Forget a tool
+    #[command(after_help = "Example:\n  schemarouter remove github")]
+    Remove { tool: ToolKey },
+    /// Read sources again and show what changed
+    #[command(after_help = "Example:\n  schemarouter refresh github --accept")]
+    Refresh {
+        /// The tool [default: all]
+        tool: Option<ToolKey>,
+        /// Register the changes; bindings stay as they are
+        #[arg(long)]
+        accept: bool,
+    },
+    /// List the routes that fit a request
+    #[command(after_help = "Example:\n  schemarouter search \"comments on an issue\" -k 3")]
+    Search(Search),
+    /// Show a route's arguments and fields
+    #[command(after_help = "Example:\n  schemarouter describe github.issues/get --field user")]
+    Describe {
+        route: Route,
+        /// Show the fields inside this one
+        #[arg(long, value_name = "PATH")]
+        field: Option<FieldPath>,
+    },
+    /// Show the calls that would answer a request, and send nothing
+    #[command(after_help = "Example:\n  schemarouter plan \"titles of open issues in acme/app\" --explain")]
+    Plan(Plan),
+    /// Plan a request and run it, or run a saved plan
+    #[command(after_help = "Example:\n  schemarouter run \"titles and authors of open issues in rust-lang/rust\"")]
+    Run(Run),
+    /// Call one route with exact arguments
+    #[command(after_help = "Example:\n  schemarouter call github.repos/get --arg owner=acme --arg repo=app --field stargazers_count")]
+    Call(Call),
+    /// Score the planner on your own labelled requests
+    #[command(after_help = "Each line of CASES is one case:\n  {\"query\": \"open issues in acme/app\", \"expect\": [{\"tool\": \"github\", \"endpoint\": \"issues/list-for-repo\"}]}")]
+    Eval { cases: PathBuf },
+    /// Show what is stored, and run nothing
+    Inspect {
+        /// The database to read [default: the home's]
+        #[arg(long, global = true, value_name = "FILE")]
+        db: Option<PathBuf>,
+        #[command(subcommand)]
+        subject: Inspect,
+    },
+}
+
+#[derive(Debug, Subcommand)]
+pub(crate) enum Inspect {
+    /// Every tool and endpoint
+    #[command(after_help = "Example:\n  schemarouter inspect registry --json")]
+    Registry,
+    /// One tool in detail, with its compatibility report
+    #[command(after_help = "Example:\n  schemarouter inspect tool github")]
+    Tool { key: ToolKey },
+}
+
+/// Splits `NAME=VALUE` at its first `=`.
+fn pair(text: &str) -> Result<(String, String), String> {
+    let split = text.split_once('=').filter(|(name, _)| !name.is_empty());
+    split.map(|(name, value)| (name.to_owned(), value.to_owned())).ok_or_else(|| "write it as NAME=VALUE".to_owned())
+}

@@ -1,0 +1,41 @@
+//! The `schemarouter` command: it parses, composes the library, and prints.
+
+mod arguments;
+mod commands;
+mod demo;
+mod exit;
+mod terminal;
+
+use std::process::ExitCode;
+
+use arguments::Cli;
+use clap::Parser;
+use exit::Stop;
+use schemarouter::{Error, ErrorCode};
+use terminal::Terminal;
+
+#[global_allocator]
+static ALLOCATOR: mimalloc::MiMalloc = mimalloc::MiMalloc;
+
+fn main() -> ExitCode {
+    let wants_json = || std::env::args_os().take_while(|argument| argument != "--").any(|argument| argument == "--json");
+    let cli = match Cli::try_parse() {
+        Ok(cli) => cli,
+        Err(error) if error.use_stderr() && wants_json() => {
+            let text = error.to_string();
+            let message = text.split("\n\n").next().unwrap_or_default().trim_start_matches("error: ");
+            let error = Error::new(ErrorCode::Usage, message.split_whitespace().collect::<Vec<_>>().join(" "));
+            return Stop::from(error.with_hint("`--help` shows the usage")).report(&Terminal { json: true });
+        }
+        Err(error) => error.exit(),
+    };
+    let terminal = Terminal { json: cli.json };
+    let runtime = match tokio::runtime::Builder::new_current_thread().enable_all().build() {
+        Ok(runtime) => runtime,
+        Err(cause) => return Stop::from(Error::new(ErrorCode::Io, format!("cannot start: {cause}"))).report(&terminal),
+    };
+    let outcome = runtime.block_on(commands::run(cli, &terminal));
+    // A thread that still waits for a line of input must not keep the process alive.
+    runtime.shutdown_background();
+    outcome.map_or_else(|stop| stop.report(&terminal), |()| ExitCode::SUCCESS)
+}

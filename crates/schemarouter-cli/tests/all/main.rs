@@ -1,0 +1,7 @@
+//! The command as its users run it, against a server on loopback.
+#![cfg(test)]
+
+mod adding;
+mod planning;
+mod running;
+mod site;

@@ -1,0 +1,14 @@
+//! Tests of the gate, against a scripted invoker.
+#![cfg(test)]
+
+mod bench;
+mod gate;
+mod policy;
+mod projection;
+mod replies;
+
+use proptest::test_runner::{Config, RngSeed};
+
+fn seeded() -> Config {
+    Config { rng_seed: RngSeed::Fixed(1), failure_persistence: None, ..Config::default() }
+}

@@ -1,0 +1,5 @@
+//! Tests of the client, against servers on loopback.
+#![cfg(test)]
+
+mod client;
+mod redaction;

@@ -1,0 +1,31 @@
+use proptest::{prelude::*, test_runner::RngSeed};
+use schemarouter_core::Json;
+use schemarouter_http::{Credential, Placement, REDACTED, Redactor, encode};
+
+proptest! {
+    #![proptest_config(ProptestConfig { cases: 64, rng_seed: RngSeed::Fixed(1), failure_persistence: None, ..ProptestConfig::default() })]
+
+    #[test]
+    fn a_secret_is_found_in_each_encoding_and_json_stays_json(secret in "k[a-z0-9+/=\"\\\\é&]{9,16}z") {
+        let redactor = Redactor::new([&secret]).unwrap();
+        let escaped: String = secret.chars().map(|c| if c.is_ascii_alphanumeric() { c.to_string() } else { format!("\\u{:04X}", c as u32) }).collect();
+        let twice = Json::from(Json::from(secret.as_str()).text());
+        for echo in [Json::from(secret.as_str()).to_string(), format!("\"{escaped}\""), format!("\"?key={}\"", encode(&secret)), twice.to_string()] {
+            let clean = Json::parse(&redactor.redact(&format!("{{\"n\": 1.10, \"echo\": {echo}}}"))).unwrap();
+            prop_assert!(clean.get("echo").unwrap().text().contains(REDACTED) && clean.get("n").unwrap().text() == "1.10", "{}", clean);
+        }
+    }
+}
+
+#[test]
+fn a_short_secret_is_not_found_inside_other_words() {
+    let redactor = Redactor::new(["1234"]).unwrap();
+    assert_eq!(redactor.redact(r#"{"id":91234,"pin":1234,"text":"pin 1234"}"#), r#"{"id":91234,"pin":"[redacted]","text":"pin [redacted]"}"#);
+}
+
+#[test]
+fn a_value_given_for_a_name_is_refused_without_being_repeated() {
+    for value in ["abc_9fK2mQ7xLp4Rt8Vw1Yz5", "two words", "a-b"] {
+        assert!(!format!("{:?}", Credential::new(value, Placement::Bearer).unwrap_err()).contains(value));
+    }
+}

@@ -1,0 +1,117 @@
+//! Everything that can be planned, as one immutable value.
+
+use std::sync::{Arc, OnceLock};
+
+use rustc_hash::FxHashMap;
+use schemarouter_core::{Effect, Provenance, Route, Tool, ToolKey};
+
+use crate::{
+    Segment,
+    index::{Entry, EntryId, Merged},
+    model::Weights,
+    profile::Profile,
+};
+
+/// One tool of a [`Catalog`].
+#[derive(Debug, Clone)]
+pub struct Listing {
+    /// The tool's key.
+    pub key: ToolKey,
+    /// Where its data comes from.
+    pub provenance: Provenance,
+    /// Its index.
+    pub segment: Arc<Segment>,
+}
+
+impl From<&Tool> for Listing {
+    fn from(tool: &Tool) -> Self {
+        Self { key: tool.key().clone(), provenance: tool.header().provenance.clone(), segment: Arc::new(Segment::new(tool, &[])) }
+    }
+}
+
+type Standing = dyn Fn(&Route, Effect) -> Option<Effect> + Send + Sync;
+
+/// The tools that requests are planned over. Making one is cheap: the segments are merged by the
+/// first search. Planning takes no lock.
+pub struct Catalog {
+    pub(crate) version: u64,
+    pub(crate) listings: Vec<Listing>,
+    pub(crate) weights: Arc<Weights>,
+    standing: Option<Box<Standing>>,
+    prepared: OnceLock<Prepared>,
+}
+
+pub(crate) struct Prepared {
+    pub(crate) index: Merged,
+    /// For each entry, what is known of its schemas once a plan has needed them.
+    pub(crate) profiles: Vec<OnceLock<Box<Profile>>>,
+    /// The entries by a hash of their endpoint's name in lower case, without punctuation.
+    pub(crate) by_name: FxHashMap<u64, Vec<EntryId>>,
+}
+
+impl Catalog {
+    /// A catalog of `listings`, in whatever order, as of a registry's `version`.
+    pub fn new(version: u64, listings: impl IntoIterator<Item = Listing>) -> Self {
+        let mut listings: Vec<_> = listings.into_iter().collect();
+        listings.sort_by(|left, right| left.key.cmp(&right.key));
+        Self { version, listings, weights: Weights::fitted(), standing: None, prepared: OnceLock::new() }
+    }
+
+    /// Applies local policy: `standing` turns a route's claimed effect into the one that counts, or
+    /// into nothing for a route that must never be offered.
+    #[must_use]
+    pub fn with_standing(mut self, standing: impl Fn(&Route, Effect) -> Option<Effect> + Send + Sync + 'static) -> Self {
+        self.standing = Some(Box::new(standing));
+        self
+    }
+
+    pub(crate) fn prepared(&self) -> &Prepared {
+        self.prepared.get_or_init(|| {
+            let index = Merged::new(self.listings.iter().map(|listing| listing.segment.clone()));
+            let mut by_name: FxHashMap<u64, Vec<EntryId>> = FxHashMap::default();
+            for part in &index.parts {
+                for (name, id) in part.segment.endpoint_names().zip(part.first..) {
+                    by_name.entry(name_hash(name)).or_default().push(id);
+                }
+            }
+            Prepared { profiles: (0..index.len()).map(|_| OnceLock::new()).collect(), index, by_name }
+        })
+    }
+
+    pub(crate) fn index(&self) -> &Merged {
+        &self.prepared().index
+    }
+
+    pub(crate) fn entry(&self, id: EntryId) -> &Entry {
+        self.index().entry(id).1
+    }
+
+    pub(crate) fn listing(&self, id: EntryId) -> &Listing {
+        &self.listings[self.index().part_of(id)]
+    }
+
+    pub(crate) fn route(&self, id: EntryId) -> Route {
+        Route::new(&self.listing(id).key, &self.entry(id).name)
+    }
+
+    /// The effect that counts, unless the route is denied.
+    pub(crate) fn effect(&self, id: EntryId) -> Option<Effect> {
+        let claimed = self.entry(id).effect;
+        self.standing.as_ref().map_or(Some(claimed), |standing| standing(&self.route(id), claimed))
+    }
+}
+
+impl std::fmt::Debug for Catalog {
+    fn fmt(&self, formatter: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        formatter.debug_struct("Catalog").field("version", &self.version).field("tools", &self.listings.len()).finish_non_exhaustive()
+    }
+}
+
+/// The letters and digits of a name in lower case, so that `getUser` and `get_user` are one.
+pub(crate) fn name_letters(name: &str) -> impl Iterator<Item = char> {
+    name.chars().filter(|letter| letter.is_alphanumeric()).flat_map(char::to_lowercase)
+}
+
+pub(crate) fn name_hash(name: &str) -> u64 {
+    name_letters(name).fold(0, |hash, letter| hash.wrapping_mul(0x100_0000_01b3) ^ u64::from(letter))
+}

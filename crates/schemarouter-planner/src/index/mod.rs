@@ -1,0 +1,10 @@
+//! The index: one stored segment a tool, merged in memory for searching.
+
+mod build;
+mod merged;
+mod producers;
+mod segment;
+
+pub(crate) use merged::{EntryId, Merged, Part};
+pub use segment::Segment;
+pub(crate) use segment::{Entry, Need, Zone};

@@ -1,0 +1,54 @@
+//! SchemaRouter sits between an agent and its tools. It turns a request into a small typed plan, checks
+//! it against schema and local policy, runs it, and returns only what was needed.
+//!
+//! ```
+//! use schemarouter::{Effect, Function, Router};
+//!
+//! #[derive(serde::Deserialize, schemars::JsonSchema)]
+//! struct Place { city: String }
+//! #[derive(serde::Serialize, schemars::JsonSchema)]
+//! struct Weather { temperature: f64, humidity: f64 }
+//!
+//! # #[tokio::main(flavor = "current_thread")] async fn main() -> schemarouter::Result<()> {
+//! let router = Router::new();
+//! let weather = |_: Place| Weather { temperature: 20.5, humidity: 0.4 };
+//! router.add_function(Function::new("current_weather", Effect::ReadOnly, weather))?;
+//! let results = router.invoke("current temperature in Seoul").await?;
+//! assert_eq!(results[0].arguments["city"].plain(), "Seoul");
+//! assert_eq!(results[0].data.get("temperature"), Some(20.5.into()));
+//! # Ok(()) }
+//! ```
+//!
+//! The features `openapi`, `optimade` and `sqlite` are on by default. Without them a router has Rust functions,
+//! tool files and adapters of your own, in memory.
+
+mod config;
+mod files;
+mod function;
+#[cfg(feature = "sqlite")]
+mod home;
+mod router;
+mod tool_file;
+
+pub use config::Config;
+pub use files::{MAX_FILE_BYTES, read_file};
+pub use function::Function;
+#[cfg(feature = "sqlite")]
+pub use home::Home;
+pub use router::{Added, IfExists, Refresh, Router, RouterBuilder};
+/// Specs, traits and the rest of the shared types, for adapters and stores of your own.
+pub use schemarouter_core as core;
+pub use schemarouter_core::{
+    Call, CallResult, Candidate, Effect, Error, ErrorCode, FieldPath, Json, JsonKind, Outcome, Plan, PlanRequest, PlanStatus, Result, Route, Run,
+    ToolKey,
+};
+pub use schemarouter_executor::{ApprovalMode, Approver, Limits, Pending, Policy, RunOptions};
+pub use schemarouter_inspect as inspect;
+#[cfg(feature = "openapi")]
+pub use schemarouter_openapi::OpenApiSource;
+#[cfg(feature = "optimade")]
+pub use schemarouter_optimade::OptimadeSource;
+pub use schemarouter_planner::{Case, Figures, Scorecard};
+#[cfg(feature = "sqlite")]
+pub use schemarouter_store::{SqliteRegistry, SqliteTraces};
+pub use tool_file::ToolFile;

@@ -1,0 +1,92 @@
+//! Putting a router together.
+
+use std::sync::Arc;
+
+use schemarouter_core::{Host, MemoryRegistry, Registry, SourceAdapter, TraceStore};
+use schemarouter_executor::{Executor, Policy};
+
+use super::{Router, Shared};
+use crate::{Config, tool_file::ToolFileAdapter};
+
+/// The parts of a [`Router`]. The built-in adapters of the enabled features are there from the start.
+pub struct RouterBuilder {
+    config: Config,
+    registry: Arc<dyn Registry>,
+    traces: Option<Arc<dyn TraceStore>>,
+    adapters: Vec<Arc<dyn SourceAdapter>>,
+    host: Host,
+}
+
+impl Default for RouterBuilder {
+    fn default() -> Self {
+        let adapters: Vec<Arc<dyn SourceAdapter>> = vec![
+            Arc::new(ToolFileAdapter),
+            #[cfg(feature = "openapi")]
+            Arc::new(schemarouter_openapi::OpenApiAdapter),
+            #[cfg(feature = "optimade")]
+            Arc::new(schemarouter_optimade::OptimadeAdapter),
+        ];
+        Self { config: Config::default(), registry: Arc::new(MemoryRegistry::default()), traces: None, adapters, host: Host::default() }
+    }
+}
+
+impl RouterBuilder {
+    /// Replaces every setting.
+    #[must_use]
+    pub fn config(mut self, config: Config) -> Self {
+        self.config = config;
+        self
+    }
+
+    /// Changes the policy.
+    #[must_use]
+    pub fn policy(mut self, change: impl FnOnce(&mut Policy)) -> Self {
+        change(&mut self.config.policy);
+        self
+    }
+
+    /// Keeps tools in `registry`.
+    #[must_use]
+    pub fn registry(mut self, registry: Arc<dyn Registry>) -> Self {
+        self.registry = registry;
+        self
+    }
+
+    /// Keeps the events of runs in `traces`.
+    #[must_use]
+    pub fn traces(mut self, traces: Arc<dyn TraceStore>) -> Self {
+        self.traces = Some(traces);
+        self
+    }
+
+    /// Adds an adapter, in place of any other of its kind.
+    #[must_use]
+    pub fn adapter(mut self, adapter: impl SourceAdapter + 'static) -> Self {
+        self.adapters.push(Arc::new(adapter));
+        self
+    }
+
+    /// Looks credentials up by name through `lookup`, not in the environment.
+    #[must_use]
+    pub fn credentials(mut self, lookup: impl Fn(&str) -> Option<String> + Send + Sync + 'static) -> Self {
+        self.host.credentials = Arc::new(lookup);
+        self
+    }
+
+    /// Tells `report` what a long import is doing.
+    #[must_use]
+    pub fn progress(mut self, report: impl Fn(&str) + Send + Sync + 'static) -> Self {
+        self.host.progress = Arc::new(report);
+        self
+    }
+
+    /// The router.
+    pub fn build(self) -> Router {
+        let Self { config, registry, traces, adapters, host } = self;
+        let mut executor = Executor::new(config.policy, config.limits);
+        if let Some(traces) = traces {
+            executor = executor.with_traces(traces);
+        }
+        Router(Arc::new(Shared { registry, executor, adapters, host, snapshot: Default::default(), local: Default::default() }))
+    }
+}

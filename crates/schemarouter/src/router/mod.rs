@@ -1,0 +1,109 @@
+//! The router: a registry, a planner and an executor as one value.
+
+mod builder;
+mod calling;
+mod snapshot;
+mod tools;
+
+use std::{collections::HashMap, sync::Arc};
+
+use arc_swap::ArcSwapOption;
+pub use builder::RouterBuilder;
+use parking_lot::RwLock;
+use schemarouter_core::{
+    Candidate, Error, ErrorCode, FieldPath, Host, Plan, PlanRequest, Registry, Result, Route, SourceAdapter, ToolKey, ToolRecord,
+    TraceStore,
+};
+use schemarouter_executor::{Bound, Executor, Policy};
+use schemarouter_inspect::EndpointDetail;
+use snapshot::Snapshot;
+pub use tools::{Added, IfExists, Refresh};
+
+/// Plans requests over registered tools, and runs plans through the executor. Clones share everything,
+/// and changes that other processes make to the registry show at once.
+#[derive(Clone)]
+pub struct Router(Arc<Shared>);
+
+struct Shared {
+    registry: Arc<dyn Registry>,
+    executor: Executor,
+    adapters: Vec<Arc<dyn SourceAdapter>>,
+    host: Host,
+    snapshot: ArcSwapOption<Snapshot>,
+    /// Invokers that this program bound itself. They win over stored bindings.
+    local: RwLock<HashMap<ToolKey, Bound>>,
+}
+
+impl Router {
+    /// A router in memory that allows only reads and keeps no traces.
+    pub fn new() -> Self {
+        Self::builder().build()
+    }
+
+    /// Starts a router with other settings.
+    pub fn builder() -> RouterBuilder {
+        RouterBuilder::default()
+    }
+
+    /// The routes that fit a request, best first.
+    pub fn search(&self, request: &PlanRequest, limit: usize) -> Result<Vec<Candidate>> {
+        self.with_snapshot(|snapshot| snapshot.catalog(&self.0)?.search(request, limit))
+    }
+
+    /// The calls that answer a request. Nothing is sent.
+    pub fn plan(&self, request: &PlanRequest) -> Result<Plan> {
+        self.with_snapshot(|snapshot| snapshot.catalog(&self.0)?.plan(request, &|route| Ok(snapshot.endpoint(&self.0, route)?.1)))
+    }
+
+    /// An endpoint's arguments, and the fields inside `field`; the empty path is the top of its output.
+    pub fn describe(&self, route: &Route, field: &FieldPath) -> Result<EndpointDetail> {
+        if self.policy().denial(&route.to_string()).is_some() {
+            self.policy().check(route, Default::default())?;
+        }
+        self.with_snapshot(|snapshot| {
+            let (tool, endpoint) = snapshot.endpoint(&self.0, route)?;
+            EndpointDetail::at(&endpoint, tool.record.registration.trust, field)
+        })
+    }
+
+    /// The registered tools, sorted by key.
+    pub fn tools(&self) -> Result<Vec<ToolRecord>> {
+        Ok(self.0.registry.records()?.1)
+    }
+
+    /// Its registry.
+    pub fn registry(&self) -> &dyn Registry {
+        &*self.0.registry
+    }
+
+    /// Its trace store.
+    pub fn traces(&self) -> Option<&dyn TraceStore> {
+        self.0.executor.traces().map(|traces| &**traces)
+    }
+
+    /// Its policy.
+    pub fn policy(&self) -> &Policy {
+        self.0.executor.policy()
+    }
+}
+
+impl Shared {
+    fn adapter(&self, kind: &str) -> Result<&dyn SourceAdapter> {
+        let found = self.adapters.iter().rev().find(|adapter| adapter.kind() == kind);
+        found.map(|adapter| &**adapter).ok_or_else(|| {
+            Error::new(ErrorCode::Unbound, format!("this program has no `{kind}` adapter")).with_hint("give it to the router's builder")
+        })
+    }
+}
+
+impl Default for Router {
+    fn default() -> Self {
+        Self::new()
+    }
+}
+
+impl std::fmt::Debug for Router {
+    fn fmt(&self, formatter: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        formatter.debug_struct("Router").field("policy", self.policy()).finish_non_exhaustive()
+    }
+}

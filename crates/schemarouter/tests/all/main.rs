@@ -1,0 +1,6 @@
+//! The router as a program uses it.
+#![cfg(test)]
+
+mod config;
+mod functions;
+mod homes;

@@ -1,0 +1,61 @@
+//! The workspace's own tasks: `cargo xtask --help` lists them.
+#![expect(clippy::print_stdout, reason = "a command-line tool")]
+
+#[cfg(feature = "measure")]
+mod fit;
+#[cfg(feature = "measure")]
+mod sets;
+mod shell;
+#[cfg(feature = "measure")]
+mod words;
+
+use std::path::PathBuf;
+
+use anyhow::Result;
+use clap::{Args, Parser};
+
+#[derive(Parser)]
+#[command(name = "cargo xtask")]
+enum Task {
+    /// Fit the planner's weights to labelled requests, and score them on sets that were left out
+    Fit(Fit),
+    /// Distil the planner's word table from a sentence model
+    Words(Words),
+}
+
+#[derive(Args)]
+struct Fit {
+    /// The folder that the paths in a set's catalog.txt start from
+    #[arg(long)]
+    corpus: PathBuf,
+    /// Also score each set by weights that were fitted without it
+    #[arg(long)]
+    validate: bool,
+    /// List the cases of this set that are planned wrongly
+    #[arg(long, value_name = "SET")]
+    misses: Vec<String>,
+    /// Folders with cases.jsonl, and catalog/ or catalog.txt
+    #[arg(required = true)]
+    sets: Vec<PathBuf>,
+}
+
+#[derive(Args)]
+struct Words {
+    /// WordNet 3.0's dictionary folder
+    #[arg(long)]
+    wordnet: PathBuf,
+    /// A folder of OpenAPI descriptions in JSON, one subfolder or file a provider
+    #[arg(long)]
+    descriptions: PathBuf,
+}
+
+fn main() -> Result<()> {
+    match Task::parse() {
+        #[cfg(feature = "measure")]
+        Task::Fit(options) => fit::run(&options),
+        #[cfg(feature = "measure")]
+        Task::Words(options) => words::run(&options),
+        #[cfg(not(feature = "measure"))]
+        _ => shell::run(shell::cargo("run --release --package xtask --features measure --").current_dir(".").args(std::env::args_os().skip(1))),
+    }
+}
