@@ -7,8 +7,8 @@ use std::{path::PathBuf, sync::Arc};
 use schemarouter::{
     Effect, Error, ErrorCode, Json, Result, Router,
     core::{
-        Binding, BoxFuture, EndpointSpec, Failure, Host, Imported, Invocation, Invoker, ParameterSpec, Payload, Reply, Schema,
-        SourceAdapter, SourceSettings, ToolSpec, Trust,
+        Binding, BoxFuture, EndpointSpec, Failure, Host, Imported, Invocation, Invoker,
+        ParameterSpec, Payload, Reply, Schema, SourceAdapter, SourceSettings, ToolSpec, Trust,
     },
 };
 use serde_json::json;
@@ -27,12 +27,23 @@ impl SourceSettings for Table {
 impl Table {
     fn open(&self) -> Result<(Vec<String>, csv::Reader<std::fs::File>)> {
         let mut reader = csv::Reader::from_path(&self.path).map_err(unreadable)?;
-        Ok((reader.headers().map_err(unreadable)?.iter().map(str::to_owned).collect(), reader))
+        Ok((
+            reader
+                .headers()
+                .map_err(unreadable)?
+                .iter()
+                .map(str::to_owned)
+                .collect(),
+            reader,
+        ))
     }
 }
 
 fn unreadable(cause: csv::Error) -> Error {
-    Error::new(ErrorCode::InvalidSource, format!("cannot read the table: {cause}"))
+    Error::new(
+        ErrorCode::InvalidSource,
+        format!("cannot read the table: {cause}"),
+    )
 }
 
 struct CsvAdapter;
@@ -47,7 +58,10 @@ impl SourceAdapter for CsvAdapter {
         Box::pin(async move {
             let table: Table = settings.read()?;
             let (columns, _) = table.open()?;
-            let properties: serde_json::Map<_, _> = columns.iter().map(|column| (column.clone(), json!({"type": "string"}))).collect();
+            let properties: serde_json::Map<_, _> = columns
+                .iter()
+                .map(|column| (column.clone(), json!({"type": "string"})))
+                .collect();
             let key = ParameterSpec {
                 name: columns.first().cloned().unwrap_or_default(),
                 required: true,
@@ -59,12 +73,22 @@ impl SourceAdapter for CsvAdapter {
                 name: format!("get_{}", key.name),
                 effect: Effect::ReadOnly,
                 parameters: vec![key],
-                output: Some(Schema::new(json!({"type": "object", "properties": properties}))?),
+                output: Some(Schema::new(
+                    json!({"type": "object", "properties": properties}),
+                )?),
                 ..EndpointSpec::default()
             });
-            let binding = Binding { target: table.path.display().to_string(), settings: settings.clone() };
+            let binding = Binding {
+                target: table.path.display().to_string(),
+                settings: settings.clone(),
+            };
             // Reading a file changes nothing, whatever the file says, so the effect is trusted.
-            Ok(Imported { spec, trust: Trust::Trusted, binding: Some(binding), refresh: Some(settings.clone()) })
+            Ok(Imported {
+                spec,
+                trust: Trust::Trusted,
+                binding: Some(binding),
+                refresh: Some(settings.clone()),
+            })
         })
     }
 
@@ -78,11 +102,24 @@ impl Invoker for Table {
     fn invoke<'a>(&'a self, call: Invocation<'a>) -> BoxFuture<'a, Result<Reply, Failure>> {
         Box::pin(async move {
             let (columns, mut reader) = self.open()?;
-            let wanted = call.arguments.values().next().map(Json::plain).unwrap_or_default();
-            let rows: Vec<_> = reader.records().collect::<Result<_, _>>().map_err(unreadable)?;
+            let wanted = call
+                .arguments
+                .values()
+                .next()
+                .map(Json::plain)
+                .unwrap_or_default();
+            let rows: Vec<_> = reader
+                .records()
+                .collect::<Result<_, _>>()
+                .map_err(unreadable)?;
             let row = rows.iter().find(|row| row.get(0) == Some(&wanted));
-            let row = row.ok_or_else(|| Failure::refused(Error::new(ErrorCode::ToolFailed, "no such row")))?;
-            Ok(Payload::Json(Json::object(columns.iter().zip(row.iter().map(Json::from))).to_string()).into())
+            let row = row.ok_or_else(|| {
+                Failure::refused(Error::new(ErrorCode::ToolFailed, "no such row"))
+            })?;
+            Ok(Payload::Json(
+                Json::object(columns.iter().zip(row.iter().map(Json::from))).to_string(),
+            )
+            .into())
         })
     }
 }
@@ -91,7 +128,15 @@ impl Invoker for Table {
 async fn main() -> Result<()> {
     let router = Router::builder().adapter(CsvAdapter).build();
     let path = concat!(env!("CARGO_MANIFEST_DIR"), "/../fixtures/planets.csv").into();
-    router.add(&Table { name: "planets".to_owned(), path }).await?;
-    println!("{}", router.invoke("number of moons of the planet Mars").await?[0].data);
+    router
+        .add(&Table {
+            name: "planets".to_owned(),
+            path,
+        })
+        .await?;
+    println!(
+        "{}",
+        router.invoke("number of moons of the planet Mars").await?[0].data
+    );
     Ok(())
 }

@@ -16,7 +16,10 @@ struct Weather {
 
 #[tokio::main(flavor = "current_thread")]
 async fn main() -> schemarouter::Result<()> {
-    let weather = |Place { city }| Weather { city, temperature: 20.5 };
+    let weather = |Place { city }| Weather {
+        city,
+        temperature: 20.5,
+    };
     let router = Router::new();
     router.add_function(Function::new("current_weather", Effect::ReadOnly, weather))?;
     let request = PlanRequest::new("city temperature").argument("city", "Seoul");

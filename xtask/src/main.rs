@@ -2,7 +2,13 @@
 #![expect(clippy::print_stdout, reason = "a command-line tool")]
 
 #[cfg(feature = "measure")]
+mod bench;
+#[cfg(feature = "measure")]
+mod corpus;
+#[cfg(feature = "measure")]
 mod fit;
+mod layers;
+mod qualify;
 #[cfg(feature = "measure")]
 mod sets;
 mod shell;
@@ -17,10 +23,28 @@ use clap::{Args, Parser};
 #[derive(Parser)]
 #[command(name = "cargo xtask")]
 enum Task {
-    /// Fit the planner's weights to labelled requests, and score them on sets that were left out
+    /// Run every check, or the named suites
+    Qualify { suites: Vec<qualify::Suite> },
+    /// Time the product beside its peers
+    Bench(Bench),
+    /// Import every description under some folders, and compile each operation's validators
+    Corpus {
+        #[arg(required = true)]
+        folders: Vec<PathBuf>,
+    },
+    /// Fit the planner's weights to labelled requests, and score the result
     Fit(Fit),
     /// Distil the planner's word table from a sentence model
     Words(Words),
+}
+
+#[derive(Args)]
+struct Bench {
+    /// The folder with github/generated/api.github.com.json and directory/api
+    #[arg(long)]
+    corpus: PathBuf,
+    /// Sets of labelled requests on which to time searches and plans
+    sets: Vec<PathBuf>,
 }
 
 #[derive(Args)]
@@ -51,11 +75,23 @@ struct Words {
 
 fn main() -> Result<()> {
     match Task::parse() {
+        Task::Qualify { suites } => qualify::run(&suites),
+        #[cfg(feature = "measure")]
+        Task::Bench(options) => bench::run(&options),
+        #[cfg(feature = "measure")]
+        Task::Corpus { folders } => corpus::run(&folders),
         #[cfg(feature = "measure")]
         Task::Fit(options) => fit::run(&options),
         #[cfg(feature = "measure")]
         Task::Words(options) => words::run(&options),
         #[cfg(not(feature = "measure"))]
-        _ => shell::run(shell::cargo("run --release --package xtask --features measure --").current_dir(".").args(std::env::args_os().skip(1))),
+        _ => {
+            let mut optimized = shell::cargo("run --release --package xtask --features measure --");
+            shell::run(
+                optimized
+                    .current_dir(std::env::current_dir()?)
+                    .args(std::env::args_os().skip(1)),
+            )
+        }
     }
 }

@@ -3,7 +3,9 @@
 use std::path::Path;
 
 use anyhow::{Context, Result};
-use schemarouter_core::{Endpoint, Error, FieldPath, Host, Json, Route, SourceAdapter, Tool, ToolKey};
+use schemarouter_core::{
+    Endpoint, Error, FieldPath, Host, Json, Route, SourceAdapter, Tool, ToolKey,
+};
 use schemarouter_openapi::{OpenApiAdapter, OpenApiSource};
 use schemarouter_planner::{Case, Catalog, fitting::Labels};
 
@@ -25,18 +27,31 @@ pub(crate) struct Labelled {
 impl Set {
     pub(crate) fn read(folder: &Path, corpus: &Path) -> Result<Self> {
         let mut tools = Vec::new();
-        for line in std::fs::read_to_string(folder.join("catalog.txt")).unwrap_or_default().lines() {
-            let (name, path) = line.split_once(' ').context("a line of catalog.txt is a name and a path")?;
+        for line in std::fs::read_to_string(folder.join("catalog.txt"))
+            .unwrap_or_default()
+            .lines()
+        {
+            let (name, path) = line
+                .split_once(' ')
+                .context("a line of catalog.txt is a name and a path")?;
             tools.push(read_description(name.parse()?, &corpus.join(path))?);
         }
-        for file in std::fs::read_dir(folder.join("catalog")).into_iter().flatten() {
+        for file in std::fs::read_dir(folder.join("catalog"))
+            .into_iter()
+            .flatten()
+        {
             let path = file?.path();
             let file_name = path.file_name().unwrap_or_default().to_string_lossy();
             tools.push(match file_name.split('.').collect::<Vec<_>>()[..] {
                 [name, "openapi", _] => read_description(name.parse()?, &path)?,
                 [name, ..] => {
-                    let list = Json::parse(&fs_err::read_to_string(&path)?)?.get("tools").and_then(|tools| tools.items());
-                    Tool::new(schemarouter_mcp::read_tool_list(name.parse()?, &list.context("no tool list")?)?)?
+                    let list = Json::parse(&fs_err::read_to_string(&path)?)?
+                        .get("tools")
+                        .and_then(|tools| tools.items());
+                    Tool::new(schemarouter_mcp::read_tool_list(
+                        name.parse()?,
+                        &list.context("no tool list")?,
+                    )?)?
                 }
                 [] => continue,
             });
@@ -44,32 +59,73 @@ impl Set {
         let label = |line: &str| -> Result<Labelled> {
             let case: Case = serde_json::from_str(line)?;
             let routes = case.expect.iter().filter_map(|expected| {
-                let endpoints = tools.iter().find(|tool| *tool.key() == expected.tool)?.endpoints();
-                let is_it = |one: &&Endpoint| expected.is(&one.route().tool, &one.spec().name, one.spec().method.as_deref(), one.spec().path.as_deref());
+                let endpoints = tools
+                    .iter()
+                    .find(|tool| *tool.key() == expected.tool)?
+                    .endpoints();
+                let is_it = |one: &&Endpoint| {
+                    expected.is(
+                        &one.route().tool,
+                        &one.spec().name,
+                        one.spec().method.as_deref(),
+                        one.spec().path.as_deref(),
+                    )
+                };
                 Some(endpoints.iter().find(is_it)?.route().clone())
             });
-            Ok(Labelled { routes: routes.collect(), case })
+            Ok(Labelled {
+                routes: routes.collect(),
+                case,
+            })
         };
-        let cases = fs_err::read_to_string(folder.join("cases.jsonl"))?.lines().map(label).collect::<Result<_>>()?;
+        let cases = fs_err::read_to_string(folder.join("cases.jsonl"))?
+            .lines()
+            .map(label)
+            .collect::<Result<_>>()?;
         let folder = fs_err::canonicalize(folder)?;
-        let mut names = folder.iter().rev().map(|name| name.to_string_lossy().into_owned());
-        Ok(Self::new(names.next().unwrap_or_default(), names.next().unwrap_or_default(), tools, cases))
+        let mut names = folder
+            .iter()
+            .rev()
+            .map(|name| name.to_string_lossy().into_owned());
+        Ok(Self::new(
+            names.next().unwrap_or_default(),
+            names.next().unwrap_or_default(),
+            tools,
+            cases,
+        ))
     }
 
     pub(crate) fn new(name: String, group: String, tools: Vec<Tool>, cases: Vec<Labelled>) -> Self {
-        Self { group, name, catalog: Catalog::new(0, tools.iter().map(Into::into)), tools, cases }
+        Self {
+            group,
+            name,
+            catalog: Catalog::new(0, tools.iter().map(Into::into)),
+            tools,
+            cases,
+        }
     }
 
     pub(crate) fn endpoint(&self, route: &Route) -> Result<Endpoint, Error> {
         let tool = self.tools.iter().find(|tool| *tool.key() == route.tool);
-        tool.and_then(|tool| tool.endpoint(&route.endpoint)).cloned().ok_or_else(|| Error::unknown_route(route, [""]))
+        tool.and_then(|tool| tool.endpoint(&route.endpoint))
+            .cloned()
+            .ok_or_else(|| Error::unknown_route(route, [""]))
     }
 }
 
 pub(crate) fn read_description(name: ToolKey, path: &Path) -> Result<Tool> {
-    let source = Json::of(&OpenApiSource::new(path.to_string_lossy()).name(name))?;
+    // Descriptions of several files keep shared parts beside their own folder.
+    let ref_root = path.ancestors().nth(2).map(Path::to_owned);
+    let source = Json::of(&OpenApiSource {
+        ref_root,
+        ..OpenApiSource::new(path.to_string_lossy()).name(name)
+    })?;
     let runtime = tokio::runtime::Builder::new_current_thread().build()?;
-    Ok(Tool::new(runtime.block_on(OpenApiAdapter.read(&source, &Host::default()))?.spec)?)
+    Ok(Tool::new(
+        runtime
+            .block_on(OpenApiAdapter.read(&source, &Host::default()))?
+            .spec,
+    )?)
 }
 
 impl Labels for Labelled {
@@ -81,12 +137,22 @@ impl Labels for Labelled {
         let labels = self.case.arguments.as_ref()?;
         // A label may hold a whole object, of which this is one member.
         if let Some(wholes) = labels.get(&keys[0]).filter(|_| keys.len() > 1) {
-            let member = |whole: &Json| keys[1..].iter().try_fold(whole.clone(), |inside, key| inside.get(key));
-            return Some(wholes.iter().filter_map(member).any(|member| member.plain() == value.plain()));
+            let member = |whole: &Json| {
+                keys[1..]
+                    .iter()
+                    .try_fold(whole.clone(), |inside, key| inside.get(key))
+            };
+            return Some(
+                wholes
+                    .iter()
+                    .filter_map(member)
+                    .any(|member| member.plain() == value.plain()),
+            );
         }
-        // Where a label may be missing, a value that belongs to another argument is wrong all the same.
-        let belongs_elsewhere = labels.keys().any(|other| self.case.accepts(other, value) == Some(true));
-        self.case.accepts(&keys.join("."), value).or((belongs_elsewhere || !labels.is_empty()).then_some(false))
+        // Where some arguments are labelled, one that is not is far more often wrong than forgotten.
+        self.case
+            .accepts(&keys.join("."), value)
+            .or((!labels.is_empty()).then_some(false))
     }
 
     fn fields(&self) -> &[FieldPath] {

@@ -19,29 +19,43 @@ pub(crate) fn target() -> PathBuf {
 /// A program with arguments that hold no spaces.
 pub(crate) fn command(program: impl AsRef<std::ffi::OsStr>, arguments: &str) -> Command {
     let mut command = Command::new(program);
-    command.current_dir(root()).args(arguments.split_whitespace()).env("PYTHONDONTWRITEBYTECODE", "1");
+    command
+        .current_dir(root())
+        .args(arguments.split_whitespace())
+        .env("PYTHONDONTWRITEBYTECODE", "1");
     command
 }
 
-#[allow(dead_code)]
 pub(crate) fn cargo(arguments: &str) -> Command {
     let mut cargo = command(env!("CARGO"), arguments);
     // Build scripts watch these, so passing on xtask's own would make each build undo the last.
-    for (name, _) in std::env::vars().filter(|(name, _)| name.starts_with("CARGO_PKG_") || name.starts_with("CARGO_MANIFEST_")) {
+    for (name, _) in std::env::vars()
+        .filter(|(name, _)| name.starts_with("CARGO_PKG_") || name.starts_with("CARGO_MANIFEST_"))
+    {
         cargo.env_remove(name);
     }
     cargo
 }
 
 pub(crate) fn run(command: &mut Command) -> Result<()> {
-    let status = command.status().with_context(|| format!("cannot start {:?}", command.get_program()))?;
-    ensure!(status.success(), "{:?} {:?} ended with {status}", command.get_program(), command.get_args().collect::<Vec<_>>());
+    let status = command
+        .status()
+        .with_context(|| format!("cannot start {:?}", command.get_program()))?;
+    ensure!(
+        status.success(),
+        "{:?} {:?} ended with {status}",
+        command.get_program(),
+        command.get_args().collect::<Vec<_>>()
+    );
     Ok(())
 }
 
 /// The `bin` folder of a Python environment under `target/` that holds the packages of a requirements file.
 pub(crate) fn python_environment(name: &str, requirements: &str) -> Result<PathBuf> {
-    let (folder, wanted) = (target().join("python").join(name), fs_err::read_to_string(root().join(requirements))?);
+    let (folder, wanted) = (
+        target().join("python").join(name),
+        fs_err::read_to_string(root().join(requirements))?,
+    );
     let (bin, stamp) = (folder.join("bin"), folder.join("requirements.txt"));
     if std::fs::read_to_string(&stamp).ok().as_ref() != Some(&wanted) {
         run(command("python3", "-m venv --clear").arg(&folder))?;

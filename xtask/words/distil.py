@@ -1,4 +1,4 @@
-"""Learns one short vector a word stem, such that a sentence's sum points where a large model's does.
+"""Learns one short vector a word stem, so that a sentence's sum points where a large model's does.
 
 Writes one line a stem: its commonest spelling, its count, its kinds and its vector.
 `cargo xtask words` runs this and packs the lines into the planner's table.

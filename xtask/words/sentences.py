@@ -58,7 +58,9 @@ def api_prose(directory: Path) -> list[str]:
     for file in sorted(directory.rglob("*.json")):
         name = file.relative_to(directory)
         if not SCORED_PROVIDERS.search(str(name)):
-            by_provider.setdefault(name.parts[0], set()).update(prose(json.loads(file.read_bytes())))
+            by_provider.setdefault(name.parts[0], set()).update(
+                prose(json.loads(file.read_bytes()))
+            )
     chooser = random.Random(2)
     found: set[str] = set()
     for texts in by_provider.values():

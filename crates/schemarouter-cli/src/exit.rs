@@ -35,7 +35,9 @@ impl Stop {
     pub(crate) fn report(self, terminal: &Terminal) -> ExitCode {
         match self {
             Self::Failed(error) if terminal.json => {
-                terminal.data(&Failure { error: &error }).unwrap_or_default();
+                terminal
+                    .data(&Failure { error: &error })
+                    .unwrap_or_default();
                 status(error.code)
             }
             Self::Failed(error) => {

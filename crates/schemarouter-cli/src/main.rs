@@ -18,21 +18,39 @@ use terminal::Terminal;
 static ALLOCATOR: mimalloc::MiMalloc = mimalloc::MiMalloc;
 
 fn main() -> ExitCode {
-    let wants_json = || std::env::args_os().take_while(|argument| argument != "--").any(|argument| argument == "--json");
+    let wants_json = || {
+        std::env::args_os()
+            .take_while(|argument| argument != "--")
+            .any(|argument| argument == "--json")
+    };
     let cli = match Cli::try_parse() {
         Ok(cli) => cli,
         Err(error) if error.use_stderr() && wants_json() => {
             let text = error.to_string();
-            let message = text.split("\n\n").next().unwrap_or_default().trim_start_matches("error: ");
-            let error = Error::new(ErrorCode::Usage, message.split_whitespace().collect::<Vec<_>>().join(" "));
-            return Stop::from(error.with_hint("`--help` shows the usage")).report(&Terminal { json: true });
+            let message = text
+                .split("\n\n")
+                .next()
+                .unwrap_or_default()
+                .trim_start_matches("error: ");
+            let error = Error::new(
+                ErrorCode::Usage,
+                message.split_whitespace().collect::<Vec<_>>().join(" "),
+            );
+            return Stop::from(error.with_hint("`--help` shows the usage"))
+                .report(&Terminal { json: true });
         }
         Err(error) => error.exit(),
     };
     let terminal = Terminal { json: cli.json };
-    let runtime = match tokio::runtime::Builder::new_current_thread().enable_all().build() {
+    let runtime = match tokio::runtime::Builder::new_current_thread()
+        .enable_all()
+        .build()
+    {
         Ok(runtime) => runtime,
-        Err(cause) => return Stop::from(Error::new(ErrorCode::Io, format!("cannot start: {cause}"))).report(&terminal),
+        Err(cause) => {
+            return Stop::from(Error::new(ErrorCode::Io, format!("cannot start: {cause}")))
+                .report(&terminal);
+        }
     };
     let outcome = runtime.block_on(commands::run(cli, &terminal));
     // A thread that still waits for a line of input must not keep the process alive.

@@ -23,7 +23,8 @@ pub(crate) struct Page(String);
 
 impl Page {
     pub(crate) fn line(&mut self, line: impl Display) {
-        self.0.push_str(escaped(&line.to_string(), false).trim_end());
+        self.0
+            .push_str(escaped(&line.to_string(), false).trim_end());
         self.0.push('\n');
     }
 
@@ -33,13 +34,18 @@ impl Page {
 
     /// Text of several lines, each indented.
     pub(crate) fn block(&mut self, indent: &str, text: &str) {
-        text.lines().for_each(|line| self.line(format_args!("{indent}{}", line.replace('\t', "    "))));
+        text.lines()
+            .for_each(|line| self.line(format_args!("{indent}{}", line.replace('\t', "    "))));
     }
 }
 
 impl Terminal {
     /// Prints `value` as JSON, or else the page that `write` makes of it.
-    pub(crate) fn show<T: Serialize>(&self, value: &T, write: impl FnOnce(&mut Page, &T)) -> Outcome {
+    pub(crate) fn show<T: Serialize>(
+        &self,
+        value: &T,
+        write: impl FnOnce(&mut Page, &T),
+    ) -> Outcome {
         if self.json {
             return self.data(value);
         }
@@ -50,14 +56,24 @@ impl Terminal {
 
     /// Prints one JSON value: indented for a person, and on one line for a program.
     pub(crate) fn data(&self, value: &impl Serialize) -> Outcome {
-        let text = serde_json::to_string(value).map_err(|cause| Error::new(ErrorCode::InvalidJson, cause.to_string()))?;
-        let indented = std::io::stdout().is_terminal().then(|| Json::parse(&text).ok()).flatten();
+        let text = serde_json::to_string(value)
+            .map_err(|cause| Error::new(ErrorCode::InvalidJson, cause.to_string()))?;
+        let indented = std::io::stdout()
+            .is_terminal()
+            .then(|| Json::parse(&text).ok())
+            .flatten();
         self.text(&indented.map_or(text, |json| json.pretty()))
     }
 
     /// Prints text of any number of lines.
     pub(crate) fn text(&self, text: &str) -> Outcome {
-        write_out(&[&*escaped(text, true), if text.ends_with('\n') { "" } else { "\n" }].concat())
+        write_out(
+            &[
+                &*escaped(text, true),
+                if text.ends_with('\n') { "" } else { "\n" },
+            ]
+            .concat(),
+        )
     }
 
     pub(crate) fn note(&self, line: impl Display) {
@@ -70,7 +86,10 @@ impl Terminal {
 
     pub(crate) fn error(&self, error: &Error) {
         self.note(format_args!("error: {error}"));
-        error.hint.iter().for_each(|hint| self.note(format_args!("hint: {hint}")));
+        error
+            .hint
+            .iter()
+            .for_each(|hint| self.note(format_args!("hint: {hint}")));
     }
 
     /// Asks a question, if a person is there to answer. Only `y` or `yes` agrees.
@@ -79,23 +98,32 @@ impl Terminal {
             return None;
         }
         write!(std::io::stderr(), "{} [y/N] ", escaped(&question, false)).ok()?;
-        let answer = tokio::task::spawn_blocking(|| std::io::stdin().lines().next()).await.ok()?;
-        Some(answer.and_then(Result::ok).is_some_and(|answer| matches!(&*answer.trim().to_lowercase(), "y" | "yes")))
+        let answer = tokio::task::spawn_blocking(|| std::io::stdin().lines().next())
+            .await
+            .ok()?;
+        Some(
+            answer
+                .and_then(Result::ok)
+                .is_some_and(|answer| matches!(&*answer.trim().to_lowercase(), "y" | "yes")),
+        )
     }
 }
 
 fn write_out(text: &str) -> Outcome {
-    std::io::stdout().write_all(text.as_bytes()).map_err(|cause| match cause.kind() {
-        ErrorKind::BrokenPipe => Stop::Unread,
-        _ => Error::new(ErrorCode::Io, format!("cannot write the output: {cause}")).into(),
-    })
+    std::io::stdout()
+        .write_all(text.as_bytes())
+        .map_err(|cause| match cause.kind() {
+            ErrorKind::BrokenPipe => Stop::Unread,
+            _ => Error::new(ErrorCode::Io, format!("cannot write the output: {cause}")).into(),
+        })
 }
 
 /// Control and direction characters in JSON's `\u` form, which leaves JSON text meaning what it did.
 fn escaped(text: &str, keeps_lines: bool) -> Cow<'_, str> {
     let is_active = |character: char| {
         let is_layout = keeps_lines && matches!(character, '\n' | '\t');
-        (character.is_control() && !is_layout) || matches!(character, '\u{202a}'..='\u{202e}' | '\u{2066}'..='\u{2069}')
+        (character.is_control() && !is_layout)
+            || matches!(character, '\u{202a}'..='\u{202e}' | '\u{2066}'..='\u{2069}')
     };
     if !text.contains(is_active) {
         return text.into();

@@ -9,7 +9,10 @@ pub fn read_text(reader: impl Read, max_bytes: usize) -> Result<String> {
     let mut bytes = Vec::new();
     let read = reader.take(max_bytes as u64 + 1).read_to_end(&mut bytes);
     if read.map_err(|cause| Error::new(ErrorCode::Io, cause.to_string()))? > max_bytes {
-        return Err(Error::new(ErrorCode::LimitExceeded, format!("it is larger than {max_bytes} bytes")));
+        return Err(Error::new(
+            ErrorCode::LimitExceeded,
+            format!("it is larger than {max_bytes} bytes"),
+        ));
     }
     match encoding_rs::UTF_8.decode(&bytes) {
         (text, _, false) => Ok(text.into_owned()),

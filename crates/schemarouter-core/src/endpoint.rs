@@ -3,8 +3,8 @@
 use std::{borrow::Cow, sync::Arc};
 
 use crate::{
-    BodyPresence, BodySpec, Definitions, Effect, EndpointSpec, FieldPath, FilterLanguage, Fingerprint,
-    Json, JsonKind, Location, Route, RouteRule, Shape, Trust, Types,
+    BodyPresence, BodySpec, Definitions, Effect, EndpointSpec, FieldPath, FilterLanguage,
+    Fingerprint, Json, JsonKind, Location, Route, RouteRule, Shape, Trust, Types,
 };
 
 /// An [`EndpointSpec`] with its route, fingerprint and the definitions that it reaches. Cheap to clone.
@@ -101,7 +101,9 @@ impl Endpoint {
 
     /// The effect that counts: local configuration's, or else the source's claim if the tool is trusted.
     pub fn effect(&self, trust: Trust) -> Effect {
-        self.rule().and_then(|rule| rule.effect).unwrap_or(trust.effect(self.spec.effect))
+        self.rule()
+            .and_then(|rule| rule.effect)
+            .unwrap_or(trust.effect(self.spec.effect))
     }
 
     /// Other ways to ask for it, from its source and from local configuration.
@@ -120,7 +122,9 @@ impl Endpoint {
 
     /// Whether anything but the output schema bears on its fields.
     pub fn has_field_facts(&self) -> bool {
-        let local = self.rule().is_some_and(|rule| !rule.fields.is_empty() || !rule.withhold.is_empty());
+        let local = self
+            .rule()
+            .is_some_and(|rule| !rule.fields.is_empty() || !rule.withhold.is_empty());
         local || !self.spec.fields.is_empty()
     }
 

@@ -51,8 +51,14 @@ impl Policy {
             return Some(trust.effect(claimed));
         }
         let written = route.to_string();
-        let stated = self.routes.iter().rev().find_map(|rule| rule.effect.filter(|_| rule.pattern.matches(&written)));
-        self.denial(&written).is_none().then_some(stated.unwrap_or(trust.effect(claimed)))
+        let stated = self
+            .routes
+            .iter()
+            .rev()
+            .find_map(|rule| rule.effect.filter(|_| rule.pattern.matches(&written)));
+        self.denial(&written)
+            .is_none()
+            .then_some(stated.unwrap_or(trust.effect(claimed)))
     }
 
     /// The `deny` pattern that matches the written form of a route.

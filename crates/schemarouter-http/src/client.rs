@@ -4,7 +4,9 @@ use std::{error::Error as _, time::Duration};
 
 use parking_lot::Mutex;
 use reqwest::{Method, StatusCode, header::LOCATION, redirect, retry};
-use schemarouter_core::{Error, ErrorCode, Failure, Host, Invocation, Location, NextPage, Payload, Result};
+use schemarouter_core::{
+    Error, ErrorCode, Failure, Host, Invocation, Location, NextPage, Payload, Result,
+};
 use secrecy::{ExposeSecret, SecretString};
 use url::Url;
 
@@ -93,10 +95,16 @@ impl Client {
     pub fn next_page(&self, call: &Invocation<'_>, link: &Url) -> NextPage {
         let parameters = call.endpoint.parameters();
         let changed = link.query_pairs().filter_map(|(name, text)| {
-            let parameter = parameters.iter().find(|one| one.location == Location::Query && one.name == name && one.shape.items().is_none())?;
-            Some((name.into_owned(), parameter.read(&text))).filter(|(name, value)| call.arguments.get(name) != Some(value))
+            let parameter = parameters.iter().find(|one| {
+                one.location == Location::Query && one.name == name && one.shape.items().is_none()
+            })?;
+            Some((name.into_owned(), parameter.read(&text)))
+                .filter(|(name, value)| call.arguments.get(name) != Some(value))
         });
-        NextPage { arguments: changed.collect(), url: self.reaches(link).then(|| link.to_string()) }
+        NextPage {
+            arguments: changed.collect(),
+            url: self.reaches(link).then(|| link.to_string()),
+        }
     }
 
     /// Whether requests may go to `url`.

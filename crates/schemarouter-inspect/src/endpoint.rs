@@ -1,6 +1,8 @@
 //! One endpoint in detail: its arguments, and one level of its field tree.
 
-use schemarouter_core::{Endpoint, Field, FieldPath, Json, Location, Parameter, Result, Route, Shape, Trust};
+use schemarouter_core::{
+    Endpoint, Field, FieldPath, Json, Location, Parameter, Result, Route, Shape, Trust,
+};
 use serde::Serialize;
 
 use crate::EndpointView;
@@ -88,7 +90,11 @@ impl EndpointDetail {
             route: endpoint.route().clone(),
             brief: EndpointView::new(endpoint, trust),
             description: endpoint.spec().description.clone(),
-            parameters: endpoint.parameters().iter().map(|parameter| ParameterView::new(parameter, MEMBER_DEPTH)).collect(),
+            parameters: endpoint
+                .parameters()
+                .iter()
+                .map(|parameter| ParameterView::new(parameter, MEMBER_DEPTH))
+                .collect(),
             fields: FieldView::inside(endpoint, &endpoint.root_field()),
         }
     }
@@ -100,17 +106,30 @@ impl EndpointDetail {
         if fields.is_empty() && !path.keys().is_empty() {
             fields.push(FieldView::new(endpoint, &field));
         }
-        Ok(Self { fields, ..Self::new(endpoint, trust) })
+        Ok(Self {
+            fields,
+            ..Self::new(endpoint, trust)
+        })
     }
 }
 
 impl ParameterView {
     fn new(parameter: &Parameter<'_>, depth: usize) -> Self {
         let element = parameter.shape.element();
-        let writable = element.properties().into_iter().filter(|member| depth > 0 && !member.shape.is_read_only());
+        let writable = element
+            .properties()
+            .into_iter()
+            .filter(|member| depth > 0 && !member.shape.is_read_only());
         let members = writable.map(|member| {
             let (description, unit) = (member.shape.description(), member.shape.unit());
-            let inner = Parameter { name: member.name.into(), required: member.required, description, unit, shape: member.shape, ..parameter.clone() };
+            let inner = Parameter {
+                name: member.name.into(),
+                required: member.required,
+                description,
+                unit,
+                shape: member.shape,
+                ..parameter.clone()
+            };
             Self::new(&inner, depth - 1)
         });
         Self {
@@ -130,13 +149,20 @@ impl ParameterView {
 
 impl FieldView {
     fn inside<'a>(endpoint: &'a Endpoint, parent: &Field<'a>) -> Vec<Self> {
-        endpoint.fields_in(parent).iter().map(|field| Self::new(endpoint, field)).collect()
+        endpoint
+            .fields_in(parent)
+            .iter()
+            .map(|field| Self::new(endpoint, field))
+            .collect()
     }
 
     fn new<'a>(endpoint: &'a Endpoint, field: &Field<'a>) -> Self {
         Self {
             path: field.path.clone(),
-            signature: field.shape.as_ref().map_or("any".to_owned(), Shape::signature),
+            signature: field
+                .shape
+                .as_ref()
+                .map_or("any".to_owned(), Shape::signature),
             description: field.description().to_owned(),
             unit: field.unit().map(str::to_owned),
             aliases: field.aliases().map(str::to_owned).collect(),

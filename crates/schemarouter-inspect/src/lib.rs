@@ -15,4 +15,7 @@ mod registry;
 
 pub use drift::{Addition, Change, Drift};
 pub use endpoint::{EndpointDetail, FieldView, ParameterView};
-pub use registry::{EndpointView, ProvenanceView, RegistryView, ToolDetail, ToolView, inspect_registry, inspect_tool};
+pub use registry::{
+    EndpointView, ProvenanceView, RegistryView, ToolDetail, ToolView, inspect_registry,
+    inspect_tool,
+};

@@ -1,8 +1,8 @@
 //! What a registry holds. Metadata, credentials and adapter settings stay out of every view.
 
 use schemarouter_core::{
-    CompatibilityNote, Effect, Endpoint, Error, ErrorCode, Fingerprint, Provenance, Registry, Result, RouteRule, Severity, Tool, ToolKey,
-    ToolRecord, ToolSpec, Trust,
+    CompatibilityNote, Effect, Endpoint, Error, ErrorCode, Fingerprint, Provenance, Registry,
+    Result, RouteRule, Severity, Tool, ToolKey, ToolRecord, ToolSpec, Trust,
 };
 use serde::Serialize;
 
@@ -106,9 +106,25 @@ pub struct ToolDetail {
 pub fn inspect_registry(registry: &dyn Registry, rules: &[RouteRule]) -> Result<RegistryView> {
     consistently(|| {
         let (version, records) = registry.records()?;
-        let view = |record: &ToolRecord| Ok(registry.tool(record)?.map(|tool| ToolView::new(record, &tool, rules, EndpointView::new)));
-        let Some(tools) = records.iter().map(view).collect::<Result<Option<Vec<_>>>>()? else { return Ok(None) };
-        let count = |effects: &[Effect]| tools.iter().flat_map(|tool| &tool.endpoints).filter(|endpoint| effects.contains(&endpoint.effect)).count();
+        let view = |record: &ToolRecord| {
+            Ok(registry
+                .tool(record)?
+                .map(|tool| ToolView::new(record, &tool, rules, EndpointView::new)))
+        };
+        let Some(tools) = records
+            .iter()
+            .map(view)
+            .collect::<Result<Option<Vec<_>>>>()?
+        else {
+            return Ok(None);
+        };
+        let count = |effects: &[Effect]| {
+            tools
+                .iter()
+                .flat_map(|tool| &tool.endpoints)
+                .filter(|endpoint| effects.contains(&endpoint.effect))
+                .count()
+        };
         Ok(Some(RegistryView {
             version,
             tool_count: tools.len(),
@@ -123,25 +139,43 @@ pub fn inspect_registry(registry: &dyn Registry, rules: &[RouteRule]) -> Result<
 }
 
 /// One tool in detail.
-pub fn inspect_tool(registry: &dyn Registry, key: &ToolKey, rules: &[RouteRule]) -> Result<ToolDetail> {
+pub fn inspect_tool(
+    registry: &dyn Registry,
+    key: &ToolKey,
+    rules: &[RouteRule],
+) -> Result<ToolDetail> {
     consistently(|| {
         let (_, records) = registry.records()?;
         let record = records.iter().find(|record| record.key == *key);
-        let record = record.ok_or_else(|| Error::unknown_tool(key, records.iter().map(|record| &record.key)))?;
+        let record = record
+            .ok_or_else(|| Error::unknown_tool(key, records.iter().map(|record| &record.key)))?;
         Ok(registry.tool(record)?.map(|tool| ToolDetail {
             tool: ToolView::new(record, &tool, rules, EndpointDetail::new),
-            spec: ToolSpec { metadata: Default::default(), ..tool.to_spec() },
+            spec: ToolSpec {
+                metadata: Default::default(),
+                ..tool.to_spec()
+            },
         }))
     })
 }
 
 fn consistently<T>(read: impl Fn() -> Result<Option<T>>) -> Result<T> {
     let found = (0..MAX_ATTEMPTS).find_map(|_| read().transpose());
-    found.unwrap_or_else(|| Err(Error::new(ErrorCode::Store, "the registry kept changing while it was read")))
+    found.unwrap_or_else(|| {
+        Err(Error::new(
+            ErrorCode::Store,
+            "the registry kept changing while it was read",
+        ))
+    })
 }
 
 impl<E> ToolView<E> {
-    fn new(record: &ToolRecord, tool: &Tool, rules: &[RouteRule], view: fn(&Endpoint, Trust) -> E) -> Self {
+    fn new(
+        record: &ToolRecord,
+        tool: &Tool,
+        rules: &[RouteRule],
+        view: fn(&Endpoint, Trust) -> E,
+    ) -> Self {
         let (registration, header) = (&record.registration, tool.header());
         Self {
             key: record.key.clone(),
@@ -151,18 +185,28 @@ impl<E> ToolView<E> {
             provenance: ProvenanceView {
                 adapter: registration.adapter.clone(),
                 execution_bound: registration.binding.is_some(),
-                bound_to: registration.binding.as_ref().map(|binding| binding.target.clone()),
+                bound_to: registration
+                    .binding
+                    .as_ref()
+                    .map(|binding| binding.target.clone()),
                 source: record.provenance.clone(),
             },
             endpoint_count: record.endpoint_count,
-            endpoints: tool.endpoints().iter().map(|endpoint| view(&endpoint.clone().annotated(rules), registration.trust)).collect(),
+            endpoints: tool
+                .endpoints()
+                .iter()
+                .map(|endpoint| view(&endpoint.clone().annotated(rules), registration.trust))
+                .collect(),
             compatibility: header.compatibility.clone(),
         }
     }
 
     /// How many notes of its compatibility report have this severity.
     pub fn count(&self, severity: Severity) -> usize {
-        self.compatibility.iter().filter(|note| note.severity == severity).count()
+        self.compatibility
+            .iter()
+            .filter(|note| note.severity == severity)
+            .count()
     }
 }
 

@@ -25,7 +25,11 @@ pub struct Listing {
 
 impl From<&Tool> for Listing {
     fn from(tool: &Tool) -> Self {
-        Self { key: tool.key().clone(), provenance: tool.header().provenance.clone(), segment: Arc::new(Segment::new(tool, &[])) }
+        Self {
+            key: tool.key().clone(),
+            provenance: tool.header().provenance.clone(),
+            segment: Arc::new(Segment::new(tool, &[])),
+        }
     }
 }
 
@@ -54,13 +58,22 @@ impl Catalog {
     pub fn new(version: u64, listings: impl IntoIterator<Item = Listing>) -> Self {
         let mut listings: Vec<_> = listings.into_iter().collect();
         listings.sort_by(|left, right| left.key.cmp(&right.key));
-        Self { version, listings, weights: Weights::fitted(), standing: None, prepared: OnceLock::new() }
+        Self {
+            version,
+            listings,
+            weights: Weights::fitted(),
+            standing: None,
+            prepared: OnceLock::new(),
+        }
     }
 
     /// Applies local policy: `standing` turns a route's claimed effect into the one that counts, or
     /// into nothing for a route that must never be offered.
     #[must_use]
-    pub fn with_standing(mut self, standing: impl Fn(&Route, Effect) -> Option<Effect> + Send + Sync + 'static) -> Self {
+    pub fn with_standing(
+        mut self,
+        standing: impl Fn(&Route, Effect) -> Option<Effect> + Send + Sync + 'static,
+    ) -> Self {
         self.standing = Some(Box::new(standing));
         self
     }
@@ -74,7 +87,11 @@ impl Catalog {
                     by_name.entry(name_hash(name)).or_default().push(id);
                 }
             }
-            Prepared { profiles: (0..index.len()).map(|_| OnceLock::new()).collect(), index, by_name }
+            Prepared {
+                profiles: (0..index.len()).map(|_| OnceLock::new()).collect(),
+                index,
+                by_name,
+            }
         })
     }
 
@@ -97,21 +114,31 @@ impl Catalog {
     /// The effect that counts, unless the route is denied.
     pub(crate) fn effect(&self, id: EntryId) -> Option<Effect> {
         let claimed = self.entry(id).effect;
-        self.standing.as_ref().map_or(Some(claimed), |standing| standing(&self.route(id), claimed))
+        self.standing
+            .as_ref()
+            .map_or(Some(claimed), |standing| standing(&self.route(id), claimed))
     }
 }
 
 impl std::fmt::Debug for Catalog {
     fn fmt(&self, formatter: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
-        formatter.debug_struct("Catalog").field("version", &self.version).field("tools", &self.listings.len()).finish_non_exhaustive()
+        formatter
+            .debug_struct("Catalog")
+            .field("version", &self.version)
+            .field("tools", &self.listings.len())
+            .finish_non_exhaustive()
     }
 }
 
 /// The letters and digits of a name in lower case, so that `getUser` and `get_user` are one.
 pub(crate) fn name_letters(name: &str) -> impl Iterator<Item = char> {
-    name.chars().filter(|letter| letter.is_alphanumeric()).flat_map(char::to_lowercase)
+    name.chars()
+        .filter(|letter| letter.is_alphanumeric())
+        .flat_map(char::to_lowercase)
 }
 
 pub(crate) fn name_hash(name: &str) -> u64 {
-    name_letters(name).fold(0, |hash, letter| hash.wrapping_mul(0x100_0000_01b3) ^ u64::from(letter))
+    name_letters(name).fold(0, |hash, letter| {
+        hash.wrapping_mul(0x100_0000_01b3) ^ u64::from(letter)
+    })
 }

@@ -5,6 +5,13 @@ use std::sync::Arc;
 
 use schemarouter_core::{FieldPath, Json, PlanRequest, Result, Route};
 
+use crate::{
+    Catalog, Loader,
+    arguments::Grounder,
+    fields::Chooser,
+    index::EntryId,
+    rank::{Ranked, Ranker, Scored},
+};
 pub use crate::{
     model::{Judgement, Weights},
     words::{
@@ -12,7 +19,6 @@ pub use crate::{
         vector::DIMENSIONS,
     },
 };
-use crate::{Catalog, Loader, arguments::Grounder, fields::Chooser, index::EntryId, rank::{Ranked, Ranker, Scored}};
 
 /// What is known about a request.
 pub trait Labels {
@@ -40,57 +46,133 @@ impl Catalog {
     }
 
     /// The options that one judgement would weigh for a request, in one group a choice.
-    pub fn examples(&self, judgement: Judgement, wanted: &PlanRequest, labels: &dyn Labels, load: &Loader<'_>) -> Result<Vec<Vec<Example>>> {
+    pub fn examples(
+        &self,
+        judgement: Judgement,
+        wanted: &PlanRequest,
+        labels: &dyn Labels,
+        load: &Loader<'_>,
+    ) -> Result<Vec<Vec<Example>>> {
         let request = self.read(wanted)?;
         let ranker = Ranker::new(self, wanted, &request);
         let is_right = |id: EntryId| labels.routes().contains(&self.route(id));
-        let example = |signals: &[f32], is_right: bool| Example { signals: signals.to_vec(), is_right };
+        let example = |signals: &[f32], is_right: bool| Example {
+            signals: signals.to_vec(),
+            is_right,
+        };
         Ok(vec![match judgement {
             Judgement::Rank => {
                 // Of a request with several answers, each part is taken to mean the one that it likes best.
                 let parts = ranker.parts();
-                let asks = if labels.routes().len() > 1 && !parts.is_empty() { parts } else { vec![ranker.whole(0)] };
+                let asks = if labels.routes().len() > 1 && !parts.is_empty() {
+                    parts
+                } else {
+                    vec![ranker.whole(0)]
+                };
                 let options = |ranked: &Ranked<'_>| {
-                    let first_right = ranked.candidates.iter().map(|scored| scored.id).find(|&id| is_right(id));
-                    let rivals = ranked.candidates.iter().filter(|scored| Some(scored.id) == first_right || !is_right(scored.id));
-                    let both = |scored: &Scored| [scored.signals.values(), scored.signals.values().map(|value| value * scored.rest)].concat();
-                    rivals.map(|scored| example(&both(scored), is_right(scored.id))).collect()
+                    let first_right = ranked
+                        .candidates
+                        .iter()
+                        .map(|scored| scored.id)
+                        .find(|&id| is_right(id));
+                    let rivals = ranked
+                        .candidates
+                        .iter()
+                        .filter(|scored| Some(scored.id) == first_right || !is_right(scored.id));
+                    let both = |scored: &Scored| {
+                        [
+                            scored.signals.values(),
+                            scored.signals.values().map(|value| value * scored.rest),
+                        ]
+                        .concat()
+                    };
+                    rivals
+                        .map(|scored| example(&both(scored), is_right(scored.id)))
+                        .collect()
                 };
                 return Ok(asks.iter().map(options).collect());
             }
             Judgement::Blend => {
                 let blended = ranker.blend(&ranker.whole(0), &ranker.parts());
-                blended.iter().map(|found| example(&found.signals.values(), is_right(found.id))).collect()
+                blended
+                    .iter()
+                    .map(|found| example(&found.signals.values(), is_right(found.id)))
+                    .collect()
             }
             Judgement::Certainty | Judgement::Scope => {
                 let whole = ranker.whole(0);
                 let is_scope = judgement == Judgement::Scope;
-                let best = whole.candidates.iter().find(|scored| is_scope || !ranker.is_write_for_question(&whole, scored)).filter(|best| !best.is_named);
-                let label = |id: EntryId| if is_scope { !labels.routes().is_empty() } else { is_right(id) };
-                let Some(best) = best else { return Ok(Vec::new()) };
+                let best = whole
+                    .candidates
+                    .iter()
+                    .find(|scored| is_scope || !ranker.is_write_for_question(&whole, scored))
+                    .filter(|best| !best.is_named);
+                let label = |id: EntryId| {
+                    if is_scope {
+                        !labels.routes().is_empty()
+                    } else {
+                        is_right(id)
+                    }
+                };
+                let Some(best) = best else {
+                    return Ok(Vec::new());
+                };
                 let mut signals = ranker.certainty(&whole, best);
                 if !is_scope {
-                    signals = ranker.draft(best, self.profile(best.id, load)?, whole.ask.tokens.clone()).completes(signals);
+                    signals = ranker
+                        .draft(best, self.profile(best.id, load)?, whole.ask.tokens.clone())
+                        .completes(signals);
                 }
                 vec![example(&signals.values(), label(best.id))]
             }
             Judgement::Argument | Judgement::Assignment | Judgement::Field => {
-                let first = (0..self.index().len() as EntryId).find(|&id| labels.routes().first().is_some_and(|route| route.endpoint == self.entry(id).name && *route == self.route(id)));
-                let Some(first) = first else { return Ok(Vec::new()) };
+                let first = (0..self.index().len() as EntryId).find(|&id| {
+                    labels.routes().first().is_some_and(|route| {
+                        route.endpoint == self.entry(id).name && *route == self.route(id)
+                    })
+                });
+                let Some(first) = first else {
+                    return Ok(Vec::new());
+                };
                 let (profile, tokens) = (self.profile(first, load)?, 0..request.tokens.len());
                 let mut grounder = Grounder::new(&request, tokens.clone(), profile);
                 if judgement == Judgement::Field {
                     let grounded = grounder.ground(wanted, &self.weights);
-                    let chooser = Chooser::new(&request, tokens, profile.outputs(), &grounder, &grounded);
-                    let options = chooser.measure().into_iter().zip(chooser.outcomes()).filter(|_| !labels.fields().is_empty());
-                    return Ok(vec![options.filter_map(|(signals, kept)| Some(example(&signals.values(), kept?.iter().any(|path| labels.fields().contains(path))))).collect()]);
+                    let chooser =
+                        Chooser::new(&request, tokens, profile.outputs(), &grounder, &grounded);
+                    let options = chooser
+                        .measure()
+                        .into_iter()
+                        .zip(chooser.outcomes())
+                        .filter(|_| !labels.fields().is_empty());
+                    return Ok(vec![
+                        options
+                            .filter_map(|(signals, kept)| {
+                                Some(example(
+                                    &signals.values(),
+                                    kept?.iter().any(|path| labels.fields().contains(path)),
+                                ))
+                            })
+                            .collect(),
+                    ]);
                 }
                 let labelled = |judged: crate::arguments::Judged| {
                     let (keys, value) = grounder.outcome(&judged);
-                    let signals = if judgement == Judgement::Argument { judged.signals.values().to_vec() } else { judged.standing.values().to_vec() };
-                    Some(Example { signals, is_right: labels.argument(&keys, &value)? })
+                    let signals = if judgement == Judgement::Argument {
+                        judged.signals.values().to_vec()
+                    } else {
+                        judged.standing.values().to_vec()
+                    };
+                    Some(Example {
+                        signals,
+                        is_right: labels.argument(&keys, &value)?,
+                    })
                 };
-                grounder.judge(&self.weights).into_iter().filter_map(labelled).collect()
+                grounder
+                    .judge(&self.weights)
+                    .into_iter()
+                    .filter_map(labelled)
+                    .collect()
             }
         }])
     }

@@ -48,12 +48,28 @@ pub enum Judgement {
 
 impl Judgement {
     /// All of them, each after those that it builds on.
-    pub const ALL: [Self; 7] = [Self::Rank, Self::Blend, Self::Argument, Self::Assignment, Self::Field, Self::Certainty, Self::Scope];
+    pub const ALL: [Self; 7] = [
+        Self::Rank,
+        Self::Blend,
+        Self::Argument,
+        Self::Assignment,
+        Self::Field,
+        Self::Certainty,
+        Self::Scope,
+    ];
 
     /// The names of its signals.
     pub fn signal_names(self) -> Vec<String> {
-        let extra = self.own_names().iter().filter(|_| self == Self::Rank).map(|name| format!("rest_{name}"));
-        self.own_names().iter().map(|name| (*name).to_owned()).chain(extra).collect()
+        let extra = self
+            .own_names()
+            .iter()
+            .filter(|_| self == Self::Rank)
+            .map(|name| format!("rest_{name}"));
+        self.own_names()
+            .iter()
+            .map(|name| (*name).to_owned())
+            .chain(extra)
+            .collect()
     }
 
     fn own_names(self) -> &'static [&'static str] {
@@ -81,10 +97,20 @@ impl Weights {
     /// The weights that this crate ships.
     pub fn fitted() -> Arc<Self> {
         static FITTED: LazyLock<Arc<Weights>> = LazyLock::new(|| {
-            let file: BTreeMap<String, BTreeMap<&str, f32>> = serde_json::from_str(include_str!("../data/weights.json")).unwrap_or_default();
+            let file: BTreeMap<String, BTreeMap<&str, f32>> =
+                serde_json::from_str(include_str!("../data/weights.json")).unwrap_or_default();
             Arc::new(Weights(Judgement::ALL.map(|judgement| {
                 let named = file.get(&judgement.name());
-                judgement.signal_names().iter().map(|name| named.and_then(|named| named.get(name.as_str())).copied().unwrap_or(0.0)).collect()
+                judgement
+                    .signal_names()
+                    .iter()
+                    .map(|name| {
+                        named
+                            .and_then(|named| named.get(name.as_str()))
+                            .copied()
+                            .unwrap_or(0.0)
+                    })
+                    .collect()
             })))
         });
         FITTED.clone()
@@ -102,12 +128,19 @@ impl Weights {
     pub(crate) fn for_ranking(&self, rest: f32) -> Vec<f32> {
         let both = &self.0[Judgement::Rank as usize];
         let (own, extra) = both.split_at(both.len() / 2);
-        own.iter().zip(extra).map(|(own, extra)| own + rest * extra).collect()
+        own.iter()
+            .zip(extra)
+            .map(|(own, extra)| own + rest * extra)
+            .collect()
     }
 }
 
 pub(crate) fn weighted_sum(weights: &[f32], values: &[f32]) -> f32 {
-    weights.iter().zip(values).map(|(weight, value)| weight * value).sum()
+    weights
+        .iter()
+        .zip(values)
+        .map(|(weight, value)| weight * value)
+        .sum()
 }
 
 /// A figure for output, to four places.

@@ -2,7 +2,9 @@
 
 use std::ops::Range;
 
-use schemarouter_core::{Endpoint, Error, ErrorCode, Origin, Plan, PlanRequest, PlanStatus, Result, Route, listed};
+use schemarouter_core::{
+    Endpoint, Error, ErrorCode, Origin, Plan, PlanRequest, PlanStatus, Result, Route, listed,
+};
 
 use crate::{
     Catalog,
@@ -31,7 +33,10 @@ impl Catalog {
     pub fn plan(&self, wanted: &PlanRequest, load: &Loader<'_>) -> Result<Plan> {
         let max_calls = wanted.max_calls.unwrap_or(1);
         if !(1..=MAX_CALLS).contains(&max_calls) {
-            return Err(Error::new(ErrorCode::Usage, format!("a plan has from 1 to {MAX_CALLS} calls, not {max_calls}")));
+            return Err(Error::new(
+                ErrorCode::Usage,
+                format!("a plan has from 1 to {MAX_CALLS} calls, not {max_calls}"),
+            ));
         }
         let request = self.read(wanted)?;
         let plan = Plan {
@@ -42,14 +47,20 @@ impl Catalog {
             warnings: Vec::new(),
             alternatives: Vec::new(),
         };
-        Planner { ranker: Ranker::new(self, wanted, &request), load, plan }.finish(max_calls)
+        Planner {
+            ranker: Ranker::new(self, wanted, &request),
+            load,
+            plan,
+        }
+        .finish(max_calls)
     }
 
     pub(crate) fn profile(&self, id: EntryId, load: &Loader<'_>) -> Result<&Profile> {
         let cell = &self.prepared().profiles[id as usize];
         match cell.get() {
             Some(profile) => Ok(profile),
-            None => load(&self.route(id)).map(|endpoint| &**cell.get_or_init(|| Box::new(Profile::new(endpoint)))),
+            None => load(&self.route(id))
+                .map(|endpoint| &**cell.get_or_init(|| Box::new(Profile::new(endpoint)))),
         }
     }
 }
@@ -69,22 +80,43 @@ impl Planner<'_> {
         }
         for left_out in steps.split_off(max_calls.min(steps.len())) {
             let call = left_out.call;
-            self.plan.warnings.push(format!("the request also asks for `{}`; `--max-calls` allows more calls", call.route()));
+            self.plan.warnings.push(format!(
+                "the request also asks for `{}`; `--max-calls` allows more calls",
+                call.route()
+            ));
             for step in &mut steps {
-                step.call.unused_constraints.push(format!("the part for `{}`", call.route()));
+                step.call
+                    .unused_constraints
+                    .push(format!("the part for `{}`", call.route()));
                 step.status = step.status.max(PlanStatus::NeedsArguments);
             }
         }
         self.check_arguments_are_used(&mut steps);
-        let others = self.ranker.blend(&whole, &parts).into_iter().filter(|found| steps.iter().all(|step| step.id != found.id));
-        self.plan.alternatives = others.take(ALTERNATIVES).map(|found| self.ranker.candidate(found.scored.as_ref(), found.id, found.share)).collect();
-        self.plan.status = steps.iter().map(|step| step.status).max().unwrap_or(PlanStatus::NoRoute);
+        let others = self
+            .ranker
+            .blend(&whole, &parts)
+            .into_iter()
+            .filter(|found| steps.iter().all(|step| step.id != found.id));
+        self.plan.alternatives = others
+            .take(ALTERNATIVES)
+            .map(|found| {
+                self.ranker
+                    .candidate(found.scored.as_ref(), found.id, found.share)
+            })
+            .collect();
+        self.plan.status = steps
+            .iter()
+            .map(|step| step.status)
+            .max()
+            .unwrap_or(PlanStatus::NoRoute);
         for step in steps {
             self.plan.warnings.extend(step.warnings);
             self.plan.calls.push(step.call);
         }
         if self.ranker.catalog.listings.is_empty() {
-            self.plan.warnings.push("no tool is registered; `schemarouter add` registers one".to_owned());
+            self.plan
+                .warnings
+                .push("no tool is registered; `schemarouter add` registers one".to_owned());
         }
         Ok(self.plan)
     }
@@ -94,16 +126,52 @@ impl Planner<'_> {
     fn steps(&mut self, parts: &[Ranked<'_>], whole: &Ranked<'_>) -> Result<Vec<Step>> {
         let mut groups: Vec<(&Ranked<'_>, Range<usize>)> = Vec::new();
         for part in parts {
-            let drafted = part.candidates.first().map(|best| self.ranker.catalog.profile(best.id, self.load).map(|profile| (best, self.ranker.draft(best, profile, part.ask.tokens.clone()))));
+            let drafted = part.candidates.first().map(|best| {
+                self.ranker
+                    .catalog
+                    .profile(best.id, self.load)
+                    .map(|profile| {
+                        (
+                            best,
+                            self.ranker.draft(best, profile, part.ask.tokens.clone()),
+                        )
+                    })
+            });
             let stands_alone = drafted.transpose()?.is_some_and(|(best, step)| {
-                let is_write = self.ranker.catalog.entry(best.id).action.is_some_and(|action| action.is_write());
-                let has_values = self.ranker.request.tokens[part.ask.tokens.clone()].iter().any(|token| token.form.is_some());
-                let is_repeat = groups.last().is_some_and(|(last, _)| last.candidates[0].id == best.id && !has_values);
-                let least = if is_write && part.ask.action().is_some_and(|action| action.is_write()) { CLEAR / 2.0 } else { CLEAR };
-                !is_repeat && (best.is_named || self.ranker.catalog.weights.probability(Judgement::Certainty, &step.completes(self.ranker.certainty(part, best)).values()) >= least)
+                let is_write = self
+                    .ranker
+                    .catalog
+                    .entry(best.id)
+                    .action
+                    .is_some_and(|action| action.is_write());
+                let has_values = self.ranker.request.tokens[part.ask.tokens.clone()]
+                    .iter()
+                    .any(|token| token.form.is_some());
+                let is_repeat = groups
+                    .last()
+                    .is_some_and(|(last, _)| last.candidates[0].id == best.id && !has_values);
+                let least = if is_write && part.ask.action().is_some_and(|action| action.is_write())
+                {
+                    CLEAR / 2.0
+                } else {
+                    CLEAR
+                };
+                !is_repeat
+                    && (best.is_named
+                        || self.ranker.catalog.weights.probability(
+                            Judgement::Certainty,
+                            &step.completes(self.ranker.certainty(part, best)).values(),
+                        ) >= least)
             });
             match groups.last_mut() {
-                _ if stands_alone => groups.push((part, if groups.is_empty() { 0 } else { part.ask.tokens.start }..part.ask.tokens.end)),
+                _ if stands_alone => groups.push((
+                    part,
+                    if groups.is_empty() {
+                        0
+                    } else {
+                        part.ask.tokens.start
+                    }..part.ask.tokens.end,
+                )),
                 Some((_, tokens)) => tokens.end = part.ask.tokens.end,
                 None => {}
             }
@@ -119,18 +187,34 @@ impl Planner<'_> {
     /// A part that lacks a required value may mean one that another part states: `… in acme/app, then its tags`.
     fn share_values(&self, steps: &mut [Step], whole: &Ranked<'_>) -> Result<()> {
         let catalog = self.ranker.catalog;
-        for step in steps.iter_mut().filter(|step| !step.call.missing_required_arguments.is_empty()) {
-            let mut grounder = Grounder::new(self.ranker.request, whole.ask.tokens.clone(), catalog.profile(step.id, self.load)?);
+        for step in steps
+            .iter_mut()
+            .filter(|step| !step.call.missing_required_arguments.is_empty())
+        {
+            let mut grounder = Grounder::new(
+                self.ranker.request,
+                whole.ask.tokens.clone(),
+                catalog.profile(step.id, self.load)?,
+            );
             let mut grounded = grounder.ground(self.ranker.wanted, &catalog.weights);
             let call = &mut step.call;
             call.missing_required_arguments.retain(|name| {
-                let Some((value, origin)) = grounded.arguments.remove(name).zip(grounded.origins.remove(name)) else { return true };
+                let Some((value, origin)) = grounded
+                    .arguments
+                    .remove(name)
+                    .zip(grounded.origins.remove(name))
+                else {
+                    return true;
+                };
                 call.arguments.insert(name.clone(), value);
                 call.argument_origins.insert(name.clone(), origin);
                 call.argument_sources.remove(name);
                 false
             });
-            if step.status == PlanStatus::NeedsArguments && call.missing_required_arguments.is_empty() && call.unused_constraints.is_empty() {
+            if step.status == PlanStatus::NeedsArguments
+                && call.missing_required_arguments.is_empty()
+                && call.unused_constraints.is_empty()
+            {
                 step.status = PlanStatus::Ready;
             }
         }
@@ -139,20 +223,44 @@ impl Planner<'_> {
 
     fn check_arguments_are_used(&mut self, steps: &mut [Step]) {
         let wanted = self.ranker.wanted;
-        let is_used = |name: &String| steps.iter().any(|step| step.call.argument_origins.get(name) == Some(&Origin::Caller));
-        let unused: Vec<&String> = wanted.arguments.keys().chain(wanted.text_arguments.keys()).filter(|name| !is_used(name)).collect();
+        let is_used = |name: &String| {
+            steps
+                .iter()
+                .any(|step| step.call.argument_origins.get(name) == Some(&Origin::Caller))
+        };
+        let unused: Vec<&String> = wanted
+            .arguments
+            .keys()
+            .chain(wanted.text_arguments.keys())
+            .filter(|name| !is_used(name))
+            .collect();
         if let Some(step) = steps.first_mut().filter(|_| !unused.is_empty()) {
-            step.warnings.push(format!("`{}` has no argument {}", step.call.route(), listed(&unused)));
-            step.call.unused_constraints.extend(unused.into_iter().cloned());
+            step.warnings.push(format!(
+                "`{}` has no argument {}",
+                step.call.route(),
+                listed(&unused)
+            ));
+            step.call
+                .unused_constraints
+                .extend(unused.into_iter().cloned());
             step.status = step.status.max(PlanStatus::NeedsArguments);
         }
     }
 
     fn step(&mut self, ranked: &Ranked<'_>, tokens: Range<usize>) -> Result<Option<Step>> {
         let (catalog, wanted) = (self.ranker.catalog, self.ranker.wanted);
-        let Some(first) = ranked.candidates.first() else { return Ok(None) };
-        let in_scope = catalog.weights.probability(Judgement::Scope, &self.ranker.certainty(ranked, first).values());
-        if in_scope < LEAST_IN_SCOPE && !first.is_named && wanted.arguments.is_empty() && wanted.text_arguments.is_empty() {
+        let Some(first) = ranked.candidates.first() else {
+            return Ok(None);
+        };
+        let in_scope = catalog.weights.probability(
+            Judgement::Scope,
+            &self.ranker.certainty(ranked, first).values(),
+        );
+        if in_scope < LEAST_IN_SCOPE
+            && !first.is_named
+            && wanted.arguments.is_empty()
+            && wanted.text_arguments.is_empty()
+        {
             return Ok(None);
         }
         let mut rivals: Vec<&Scored> = ranked.candidates.iter().collect();
@@ -160,25 +268,65 @@ impl Planner<'_> {
         for scored in ranked.candidates.iter().take(MAX_TRIED) {
             if self.ranker.is_write_for_question(ranked, scored) {
                 let route = catalog.route(scored.id);
-                self.plan.warnings.extend((scored.id == first.id).then(|| format!("`{route}` fits, but a question never plans a write; say it as an order")));
+                self.plan.warnings.extend((scored.id == first.id).then(|| {
+                    format!(
+                        "`{route}` fits, but a question never plans a write; say it as an order"
+                    )
+                }));
                 continue;
             }
             let profile = catalog.profile(scored.id, self.load)?;
             let mut step = self.ranker.draft(scored, profile, tokens.clone());
-            let asked: Vec<_> = step.call.fields.iter().filter(|path| !step.call.supporting_fields.contains(path)).collect();
-            if let Some(shortfall) = evidence::shortfall(&wanted.evidence, &catalog.listing(scored.id).provenance, &profile.endpoint, &asked) {
-                self.plan.warnings.extend((scored.share > 0.1).then_some(shortfall));
+            let asked: Vec<_> = step
+                .call
+                .fields
+                .iter()
+                .filter(|path| !step.call.supporting_fields.contains(path))
+                .collect();
+            if let Some(shortfall) = evidence::shortfall(
+                &wanted.evidence,
+                &catalog.listing(scored.id).provenance,
+                &profile.endpoint,
+                &asked,
+            ) {
+                self.plan
+                    .warnings
+                    .extend((scored.share > 0.1).then_some(shortfall));
                 rivals.retain(|rival| rival.id != scored.id);
                 continue;
             }
             // A route that lacks the caller's arguments or fields is not the one meant, if another has them.
-            let takes_all = wanted.arguments.keys().chain(wanted.text_arguments.keys()).all(|name| step.call.argument_origins.contains_key(name));
-            let has_fields = wanted.fields.iter().all(|path| profile.endpoint.field(path).is_ok());
+            let takes_all = wanted
+                .arguments
+                .keys()
+                .chain(wanted.text_arguments.keys())
+                .all(|name| step.call.argument_origins.contains_key(name));
+            let has_fields = wanted
+                .fields
+                .iter()
+                .all(|path| profile.endpoint.field(path).is_ok());
             let certainty = step.completes(self.ranker.certainty_among(ranked, scored, &rivals));
-            step.judge(if scored.is_named { scored.share } else { catalog.weights.probability(Judgement::Certainty, &certainty.values()) });
-            if (takes_all && has_fields) || scored.is_named || ranked.ask.tokens.len() < self.ranker.request.tokens.len() {
-                let is_worse_than_fallback = fallback.as_ref().is_some_and(|first: &Step| step.status == PlanStatus::Ambiguous && first.status != PlanStatus::Ambiguous);
-                fallback = if is_worse_than_fallback { fallback } else { Some(step) };
+            match scored.is_named {
+                true => step.judge(scored.share, f32::INFINITY),
+                false => step.judge(
+                    catalog
+                        .weights
+                        .probability(Judgement::Certainty, &certainty.values()),
+                    certainty.lead_over_next,
+                ),
+            }
+            if (takes_all && has_fields)
+                || scored.is_named
+                || ranked.ask.tokens.len() < self.ranker.request.tokens.len()
+            {
+                let is_worse_than_fallback = fallback.as_ref().is_some_and(|first: &Step| {
+                    step.status == PlanStatus::Ambiguous && first.status != PlanStatus::Ambiguous
+                });
+                fallback = if is_worse_than_fallback {
+                    fallback
+                } else {
+                    Some(step)
+                };
                 break;
             }
             fallback.get_or_insert(step);
@@ -186,7 +334,10 @@ impl Planner<'_> {
         }
         if let Some(step) = &fallback {
             let endpoint = &catalog.profile(step.id, self.load)?.endpoint;
-            wanted.fields.iter().try_for_each(|path| endpoint.field(path).map(drop))?;
+            wanted
+                .fields
+                .iter()
+                .try_for_each(|path| endpoint.field(path).map(drop))?;
         }
         Ok(fallback)
     }

@@ -22,8 +22,18 @@ pub(crate) struct Profile {
 
 impl Profile {
     pub(crate) fn new(endpoint: Endpoint) -> Self {
-        let required = endpoint.parameters().into_iter().filter(|parameter| parameter.required).map(|parameter| parameter.name.into_owned()).collect();
-        Self { inputs: Inputs::new(&endpoint), required, endpoint, outputs: OnceLock::new() }
+        let required = endpoint
+            .parameters()
+            .into_iter()
+            .filter(|parameter| parameter.required)
+            .map(|parameter| parameter.name.into_owned())
+            .collect();
+        Self {
+            inputs: Inputs::new(&endpoint),
+            required,
+            endpoint,
+            outputs: OnceLock::new(),
+        }
     }
 
     pub(crate) fn outputs(&self) -> &Outputs {
@@ -42,7 +52,9 @@ impl Likeness {
         let (terms, mut scratch) = (lexicon.len(), Vec::new());
         let mut table = vec![0.0_f32; terms * request.stems.len()];
         for (stem, row) in request.stems.iter().zip(table.chunks_mut(terms.max(1))) {
-            lexicon.matches(&stem.text, stem.known, &mut scratch, |term, likeness| row[term as usize] = row[term as usize].max(likeness));
+            lexicon.matches(&stem.text, stem.known, &mut scratch, |term, likeness| {
+                row[term as usize] = row[term as usize].max(likeness)
+            });
         }
         Self { terms, table }
     }
@@ -53,6 +65,9 @@ impl Likeness {
 
     /// A stem's best match among some terms.
     pub(crate) fn best(&self, stem: usize, terms: &[TermId]) -> f32 {
-        terms.iter().map(|&term| self.of(stem, term)).fold(0.0, f32::max)
+        terms
+            .iter()
+            .map(|&term| self.of(stem, term))
+            .fold(0.0, f32::max)
     }
 }

@@ -34,7 +34,11 @@ impl Step {
         let call = &self.call;
         CertaintySignals {
             words_accounted_for: self.accounted,
-            all_accounted_for: self.accounted.powi(6) * flag(call.unused_constraints.is_empty() && call.missing_required_arguments.is_empty()),
+            all_accounted_for: self.accounted.powi(6)
+                * flag(
+                    call.unused_constraints.is_empty()
+                        && call.missing_required_arguments.is_empty(),
+                ),
             constraints_unused: count(call.unused_constraints.len()),
             arguments_missing: count(call.missing_required_arguments.len()),
             arguments_found: count(call.arguments.len()),
@@ -43,9 +47,13 @@ impl Step {
         }
     }
 
-    pub(crate) fn judge(&mut self, certainty: f32) {
+    /// `lead` is how far the route's score is above the next one's. However well a route fits, it is not
+    /// clear while another fits about as well.
+    pub(crate) fn judge(&mut self, certainty: f32, lead: f32) {
+        let certainty = certainty.min(0.5 + lead.max(0.0) / 2.0);
         self.call.score = rounded(certainty);
-        let is_whole = self.call.missing_required_arguments.is_empty() && self.call.unused_constraints.is_empty();
+        let is_whole = self.call.missing_required_arguments.is_empty()
+            && self.call.unused_constraints.is_empty();
         self.status = match (certainty >= CLEAR, is_whole) {
             (true, true) => PlanStatus::Ready,
             (true, false) => PlanStatus::NeedsArguments,
@@ -56,25 +64,65 @@ impl Step {
 
 impl Ranker<'_> {
     pub(crate) fn draft(&self, scored: &Scored, profile: &Profile, tokens: Range<usize>) -> Step {
-        let Ranker { catalog, wanted, request, .. } = *self;
+        let Ranker {
+            catalog,
+            wanted,
+            request,
+            ..
+        } = *self;
         let (endpoint, (part, entry)) = (&profile.endpoint, catalog.index().entry(scored.id));
         let mut grounder = Grounder::new(request, tokens.clone(), profile);
         let mut grounded = grounder.ground(wanted, &catalog.weights);
         // What a write returns is its receipt, which is kept whole.
-        let chosen = if wanted.fields.is_empty() && !entry.action.is_some_and(|action| action.is_write()) {
-            Chooser::new(request, tokens.clone(), profile.outputs(), &grounder, &grounded).choose(&catalog.weights, &mut grounded.is_taken)
-        } else {
-            Chosen { fields: wanted.fields.clone(), ..Chosen::default() }
-        };
-        let missing: Vec<String> = profile.required.iter().filter(|name| !grounded.arguments.contains_key(*name)).cloned().collect();
-        let sources = entry.needs.iter().filter(|need| missing.contains(&need.name)).filter_map(|need| {
-            let producer = Some(part.first + need.producer?).filter(|&producer| self.admits(producer))?;
-            Some((need.name.clone(), catalog.route(producer)))
-        });
-        let words = request.words_of(tokens).iter().filter(|word| word.role == Role::Plain && !grounder.is_verb(word.token));
+        let chosen =
+            if wanted.fields.is_empty() && !entry.action.is_some_and(|action| action.is_write()) {
+                Chooser::new(
+                    request,
+                    tokens.clone(),
+                    profile.outputs(),
+                    &grounder,
+                    &grounded,
+                )
+                .choose(&catalog.weights, &mut grounded.is_taken)
+            } else {
+                Chosen {
+                    fields: wanted.fields.clone(),
+                    ..Chosen::default()
+                }
+            };
+        let missing: Vec<String> = profile
+            .required
+            .iter()
+            .filter(|name| !grounded.arguments.contains_key(*name))
+            .cloned()
+            .collect();
+        let sources = entry
+            .needs
+            .iter()
+            .filter(|need| missing.contains(&need.name))
+            .filter_map(|need| {
+                let producer =
+                    Some(part.first + need.producer?).filter(|&producer| self.admits(producer))?;
+                Some((need.name.clone(), catalog.route(producer)))
+            });
+        let words = request
+            .words_of(tokens)
+            .iter()
+            .filter(|word| word.role == Role::Plain && !grounder.is_verb(word.token));
         let (accounted, total) = words.fold((0.0, 0.0), |(accounted, total), word| {
-            let (weight, by_field) = (request.stems[word.stem].weight, chosen.accounted.get(word.stem).copied().unwrap_or(0.0));
-            (accounted + weight * grounder.explained(word.token).max(flag(grounded.is_taken[word.token])).max(by_field), total + weight)
+            let (weight, by_field) = (
+                request.stems[word.stem].weight,
+                chosen.accounted.get(word.stem).copied().unwrap_or(0.0),
+            );
+            (
+                accounted
+                    + weight
+                        * grounder
+                            .explained(word.token)
+                            .max(flag(grounded.is_taken[word.token]))
+                            .max(by_field),
+                total + weight,
+            )
         });
         let call = PlannedCall {
             tool: endpoint.route().tool.clone(),
@@ -93,19 +141,47 @@ impl Ranker<'_> {
             score: 0.0,
             explanation: self.explain(scored),
         };
-        let warnings = endpoint.spec().unsupported.iter().map(|cause| format!("`{}` cannot run: {cause}", endpoint.route())).collect();
-        Step { id: scored.id, call, status: PlanStatus::Ambiguous, warnings, accounted: if total > 0.0 { accounted / total } else { 1.0 } }
+        let warnings = endpoint
+            .spec()
+            .unsupported
+            .iter()
+            .map(|cause| format!("`{}` cannot run: {cause}", endpoint.route()))
+            .collect();
+        Step {
+            id: scored.id,
+            call,
+            status: PlanStatus::Ambiguous,
+            warnings,
+            accounted: if total > 0.0 { accounted / total } else { 1.0 },
+        }
     }
 
     pub(crate) fn certainty(&self, ranked: &Ranked<'_>, scored: &Scored) -> CertaintySignals {
-        self.certainty_among(ranked, scored, &ranked.candidates.iter().collect::<Vec<_>>())
+        self.certainty_among(
+            ranked,
+            scored,
+            &ranked.candidates.iter().collect::<Vec<_>>(),
+        )
     }
 
     /// `rivals` are the candidates that the caller's demands have not ruled out.
-    pub(crate) fn certainty_among(&self, ranked: &Ranked<'_>, scored: &Scored, rivals: &[&Scored]) -> CertaintySignals {
+    pub(crate) fn certainty_among(
+        &self,
+        ranked: &Ranked<'_>,
+        scored: &Scored,
+        rivals: &[&Scored],
+    ) -> CertaintySignals {
         let total: f32 = rivals.iter().map(|rival| rival.share).sum();
-        let best = Scored { share: scored.share / total.max(f32::MIN_POSITIVE), ..scored.clone() };
-        certainty(&ranked.ask, &best, rivals.iter().copied().find(|rival| rival.id != scored.id), self.catalog.index().len())
+        let best = Scored {
+            share: scored.share / total.max(f32::MIN_POSITIVE),
+            ..scored.clone()
+        };
+        certainty(
+            &ranked.ask,
+            &best,
+            rivals.iter().copied().find(|rival| rival.id != scored.id),
+            self.catalog.index().len(),
+        )
     }
 
     /// Whether the ask only asks, and the endpoint is a write by policy, by its source's claim or by its verb.
@@ -114,7 +190,10 @@ impl Ranker<'_> {
         let writes = match self.catalog.effect(scored.id).unwrap_or_default() {
             Effect::ReadOnly => false,
             Effect::Mutating | Effect::Destructive => true,
-            Effect::Unclassified => matches!(entry.effect, Effect::Mutating | Effect::Destructive) || entry.action.is_some_and(|action| action.is_write()),
+            Effect::Unclassified => {
+                matches!(entry.effect, Effect::Mutating | Effect::Destructive)
+                    || entry.action.is_some_and(|action| action.is_write())
+            }
         };
         writes && ranked.ask.lead.is_some_and(|lead| lead.is_question)
     }

@@ -26,18 +26,41 @@ struct File {
 impl Config {
     /// Reads TOML. An unknown key is an error.
     pub fn parse(text: &str) -> Result<Self> {
-        let File { policy, limits, route } = toml::from_str(text).map_err(|error| invalid(text, &error))?;
-        let config = Self { policy: Policy { routes: route, ..policy }, limits };
-        let Policy { allow, deny, routes, .. } = &config.policy;
-        allow.iter().chain(deny).chain(routes.iter().map(|rule| &rule.pattern)).try_for_each(check_pattern)?;
+        let File {
+            policy,
+            limits,
+            route,
+        } = toml::from_str(text).map_err(|error| invalid(text, &error))?;
+        let config = Self {
+            policy: Policy {
+                routes: route,
+                ..policy
+            },
+            limits,
+        };
+        let Policy {
+            allow,
+            deny,
+            routes,
+            ..
+        } = &config.policy;
+        allow
+            .iter()
+            .chain(deny)
+            .chain(routes.iter().map(|rule| &rule.pattern))
+            .try_for_each(check_pattern)?;
         Ok(config)
     }
 
     /// Reads a file; one that does not exist gives the defaults.
     pub fn load(path: &Path) -> Result<Self> {
         match crate::read_file(path) {
-            Err(error) if error.code == ErrorCode::MissingFile && !path.is_symlink() => Ok(Self::default()),
-            text => Self::parse(&text?).map_err(|error| error.about(format!("`{}`", path.display()))),
+            Err(error) if error.code == ErrorCode::MissingFile && !path.is_symlink() => {
+                Ok(Self::default())
+            }
+            text => {
+                Self::parse(&text?).map_err(|error| error.about(format!("`{}`", path.display())))
+            }
         }
     }
 }
@@ -52,9 +75,21 @@ fn check_pattern(pattern: &RoutePattern) -> Result<()> {
 }
 
 fn invalid(text: &str, error: &toml::de::Error) -> Error {
-    let before = error.span().and_then(|span| text.get(..span.start)).unwrap_or_default();
-    let message = format!("line {}: {}", before.split('\n').count(), error.message().trim());
-    let mut quoted = error.message().split('`').skip(1).step_by(2).filter(|_| error.message().starts_with("unknown"));
+    let before = error
+        .span()
+        .and_then(|span| text.get(..span.start))
+        .unwrap_or_default();
+    let message = format!(
+        "line {}: {}",
+        before.split('\n').count(),
+        error.message().trim()
+    );
+    let mut quoted = error
+        .message()
+        .split('`')
+        .skip(1)
+        .step_by(2)
+        .filter(|_| error.message().starts_with("unknown"));
     let error = Error::new(ErrorCode::InvalidConfig, message);
     match quoted.next() {
         Some(typed) => error.suggesting(typed, quoted),

@@ -3,8 +3,8 @@
 use std::{fmt::Display, future::Future, sync::Arc};
 
 use schemarouter_core::{
-    BodyPresence, BodySpec, BoxFuture, Effect, EndpointSpec, Error, ErrorCode, Failure, FieldSpec, Invocation, Invoker, Json, Payload,
-    Reply, Result, Schema, Shape, ToolKey, ToolSpec, Types,
+    BodyPresence, BodySpec, BoxFuture, Effect, EndpointSpec, Error, ErrorCode, Failure, FieldSpec,
+    Invocation, Invoker, Json, Payload, Reply, Result, Schema, Shape, ToolKey, ToolSpec, Types,
 };
 use schemars::{JsonSchema, generate::SchemaSettings};
 use serde::{Serialize, de::DeserializeOwned};
@@ -25,7 +25,11 @@ pub struct Function {
 
 impl Function {
     /// A plain function. It runs on a thread of its own, so it may block.
-    pub fn new<I, O>(name: &str, effect: Effect, function: impl Fn(I) -> O + Send + Sync + 'static) -> Self
+    pub fn new<I, O>(
+        name: &str,
+        effect: Effect,
+        function: impl Fn(I) -> O + Send + Sync + 'static,
+    ) -> Self
     where
         I: DeserializeOwned + JsonSchema + Send + 'static,
         O: Serialize + JsonSchema + Send + 'static,
@@ -33,12 +37,20 @@ impl Function {
         let function = Arc::new(function);
         Self::with(name, effect, move |input: I| {
             let function = function.clone();
-            async move { tokio::task::spawn_blocking(move || function(input)).await.map_err(panicked) }
+            async move {
+                tokio::task::spawn_blocking(move || function(input))
+                    .await
+                    .map_err(panicked)
+            }
         })
     }
 
     /// An asynchronous function that may fail. An error means that it did not do what was asked.
-    pub fn asynchronous<I, O, E, F>(name: &str, effect: Effect, function: impl Fn(I) -> F + Send + Sync + 'static) -> Self
+    pub fn asynchronous<I, O, E, F>(
+        name: &str,
+        effect: Effect,
+        function: impl Fn(I) -> F + Send + Sync + 'static,
+    ) -> Self
     where
         I: DeserializeOwned + JsonSchema + Send + 'static,
         O: Serialize + JsonSchema + Send + 'static,
@@ -49,30 +61,60 @@ impl Function {
             let running = function(input);
             async move {
                 let failed = Error::new(ErrorCode::ToolFailed, "the function failed");
-                running.await.map_err(|cause| Failure { explanation: cause.to_string(), ..Failure::refused(failed) })
+                running.await.map_err(|cause| Failure {
+                    explanation: cause.to_string(),
+                    ..Failure::refused(failed)
+                })
             }
         })
     }
 
-    fn with<I, O, F>(name: &str, effect: Effect, function: impl Fn(I) -> F + Send + Sync + 'static) -> Self
+    fn with<I, O, F>(
+        name: &str,
+        effect: Effect,
+        function: impl Fn(I) -> F + Send + Sync + 'static,
+    ) -> Self
     where
         I: DeserializeOwned + JsonSchema,
         O: Serialize + JsonSchema,
         F: Future<Output = Result<O, Failure>> + Send + 'static,
     {
         let settings = SchemaSettings::draft2020_12;
-        let input = settings().for_deserialize().into_generator().into_root_schema_for::<I>();
-        let output = settings().for_serialize().into_generator().into_root_schema_for::<O>();
-        let description = input.get("description").and_then(|text| text.as_str()).unwrap_or_default().to_owned();
+        let input = settings()
+            .for_deserialize()
+            .into_generator()
+            .into_root_schema_for::<I>();
+        let output = settings()
+            .for_serialize()
+            .into_generator()
+            .into_root_schema_for::<O>();
+        let description = input
+            .get("description")
+            .and_then(|text| text.as_str())
+            .unwrap_or_default()
+            .to_owned();
         let handler = move |arguments: &str| {
-            let input = serde_json::from_str(arguments).map_err(|cause| Error::new(ErrorCode::InvalidArguments, format!("the function cannot take these arguments: {cause}")))?;
+            let input = serde_json::from_str(arguments).map_err(|cause| {
+                Error::new(
+                    ErrorCode::InvalidArguments,
+                    format!("the function cannot take these arguments: {cause}"),
+                )
+            })?;
             let running = function(input);
-            let written = |output: O| serde_json::to_string(&output).map_err(|cause| Failure::unknown(Error::new(ErrorCode::InvalidOutput, cause.to_string())));
+            let written = |output: O| {
+                serde_json::to_string(&output).map_err(|cause| {
+                    Failure::unknown(Error::new(ErrorCode::InvalidOutput, cause.to_string()))
+                })
+            };
             Ok(Box::pin(async move { running.await.and_then(written) }) as BoxFuture<'static, _>)
         };
         Self {
             key: name.to_owned(),
-            endpoint: EndpointSpec { description, effect, ..EndpointSpec::default() },
+            endpoint: EndpointSpec {
+                description,
+                effect,
+                ..EndpointSpec::default()
+            },
             schemas: [input, output].map(|schema| schema.to_value().into()),
             handler: Arc::new(handler),
         }
@@ -101,13 +143,23 @@ impl Function {
 
     pub(crate) fn into_tool(self) -> Result<(ToolSpec, Arc<dyn Invoker>)> {
         let key: ToolKey = self.key.parse()?;
-        let mut endpoint = EndpointSpec { name: key.name().to_owned(), ..self.endpoint };
+        let mut endpoint = EndpointSpec {
+            name: key.name().to_owned(),
+            ..self.endpoint
+        };
         let mut spec = ToolSpec::new(key);
         let [input, output] = self.schemas.map(Schema::new);
         let (input, output) = (input?, output?);
         let types = Shape::of(&input, &spec.definitions).types();
-        let presence = if types == Types::OBJECT { BodyPresence::Arguments } else { BodyPresence::Required };
-        endpoint.body = (types != Types::NULL).then_some(BodySpec { schema: input, presence });
+        let presence = if types == Types::OBJECT {
+            BodyPresence::Arguments
+        } else {
+            BodyPresence::Required
+        };
+        endpoint.body = (types != Types::NULL).then_some(BodySpec {
+            schema: input,
+            presence,
+        });
         endpoint.output = Some(output);
         spec.endpoints.push(endpoint);
         Ok((spec, Arc::new(Native(self.handler))))
@@ -128,6 +180,8 @@ struct Native(Arc<Handler>);
 
 impl Invoker for Native {
     fn invoke<'a>(&'a self, call: Invocation<'a>) -> BoxFuture<'a, Result<Reply, Failure>> {
-        Box::pin(async move { Ok(Payload::Json((self.0)(call.body.map_or("null", Json::text))?.await?).into()) })
+        Box::pin(async move {
+            Ok(Payload::Json((self.0)(call.body.map_or("null", Json::text))?.await?).into())
+        })
     }
 }

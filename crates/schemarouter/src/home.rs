@@ -43,11 +43,15 @@ impl Home {
 
     /// A builder with this home's configuration and registry, for a router that makes no calls.
     pub fn untraced(&self) -> Result<RouterBuilder> {
-        Ok(RouterBuilder::default().config(self.config()?).registry(Arc::new(SqliteRegistry::open(self.registry_path())?)))
+        Ok(RouterBuilder::default()
+            .config(self.config()?)
+            .registry(Arc::new(SqliteRegistry::open(self.registry_path())?)))
     }
 
     /// A builder with this home's configuration, registry and traces.
     pub fn builder(&self) -> Result<RouterBuilder> {
-        Ok(self.untraced()?.traces(Arc::new(SqliteTraces::open(self.traces_path())?)))
+        Ok(self
+            .untraced()?
+            .traces(Arc::new(SqliteTraces::open(self.traces_path())?)))
     }
 }

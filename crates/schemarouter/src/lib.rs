@@ -39,8 +39,8 @@ pub use router::{Added, IfExists, Refresh, Router, RouterBuilder};
 /// Specs, traits and the rest of the shared types, for adapters and stores of your own.
 pub use schemarouter_core as core;
 pub use schemarouter_core::{
-    Call, CallResult, Candidate, Effect, Error, ErrorCode, FieldPath, Json, JsonKind, Outcome, Plan, PlanRequest, PlanStatus, Result, Route, Run,
-    ToolKey,
+    Call, CallResult, Candidate, Effect, Error, ErrorCode, FieldPath, Json, JsonKind, Outcome,
+    Plan, PlanRequest, PlanStatus, Result, Route, Run, ToolKey,
 };
 pub use schemarouter_executor::{ApprovalMode, Approver, Limits, Pending, Policy, RunOptions};
 pub use schemarouter_inspect as inspect;

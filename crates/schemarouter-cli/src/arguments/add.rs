@@ -28,10 +28,14 @@ pub(crate) struct Naming {
 #[derive(Debug, Subcommand)]
 pub(crate) enum AddKind {
     /// A Swagger 2.0 or OpenAPI 3 description, in JSON or YAML
-    #[command(after_help = "Example:\n  schemarouter add openapi api.github.com.json --name github --base-url https://api.github.com --credential GITHUB_TOKEN")]
+    #[command(
+        after_help = "Example:\n  schemarouter add openapi api.github.com.json --name github --base-url https://api.github.com --credential GITHUB_TOKEN"
+    )]
     Openapi(Box<OpenApi>),
     /// An OPTIMADE materials database
-    #[command(after_help = "Example:\n  schemarouter add optimade https://optimade.example.org --name materials")]
+    #[command(
+        after_help = "Example:\n  schemarouter add optimade https://optimade.example.org --name materials"
+    )]
     Optimade {
         url: String,
         /// Send this header with every request, from an environment variable
@@ -75,7 +79,12 @@ pub(crate) struct OpenApi {
 
 impl OpenApi {
     pub(crate) fn into_source(self, name: Option<ToolKey>) -> OpenApiSource {
-        let by_scheme = |text: String| text.rsplit_once('=').map_or((None, text.clone()), |(scheme, variable)| (Some(scheme.to_owned()), variable.to_owned()));
+        let by_scheme = |text: String| {
+            text.rsplit_once('=')
+                .map_or((None, text.clone()), |(scheme, variable)| {
+                    (Some(scheme.to_owned()), variable.to_owned())
+                })
+        };
         OpenApiSource {
             location: self.location,
             name,

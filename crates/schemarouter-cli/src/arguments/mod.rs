@@ -13,7 +13,11 @@ use schemarouter::{FieldPath, Route, ToolKey};
 /// Turns a request in words into a small typed plan, checks it against schema and local policy, runs
 /// it, and returns only what was needed.
 #[derive(Debug, Parser)]
-#[command(name = "schemarouter", version, after_help = "Start with `schemarouter demo`.")]
+#[command(
+    name = "schemarouter",
+    version,
+    after_help = "Start with `schemarouter demo`."
+)]
 pub(crate) struct Cli {
     /// The folder of the registry, traces and config.toml [default: the user's data folder]
     #[arg(long, global = true, env = "SCHEMAROUTER_HOME", value_name = "DIR")]
@@ -63,16 +67,24 @@ pub(crate) enum Command {
         field: Option<FieldPath>,
     },
     /// Show the calls that would answer a request, and send nothing
-    #[command(after_help = "Example:\n  schemarouter plan \"titles of open issues in acme/app\" --explain")]
+    #[command(
+        after_help = "Example:\n  schemarouter plan \"titles of open issues in acme/app\" --explain"
+    )]
     Plan(Plan),
     /// Plan a request and run it, or run a saved plan
-    #[command(after_help = "Example:\n  schemarouter run \"titles and authors of open issues in rust-lang/rust\"")]
+    #[command(
+        after_help = "Example:\n  schemarouter run \"titles and authors of open issues in rust-lang/rust\""
+    )]
     Run(Run),
     /// Call one route with exact arguments
-    #[command(after_help = "Example:\n  schemarouter call github.repos/get --arg owner=acme --arg repo=app --field stargazers_count")]
+    #[command(
+        after_help = "Example:\n  schemarouter call github.repos/get --arg owner=acme --arg repo=app --field stargazers_count"
+    )]
     Call(Call),
     /// Score the planner on your own labelled requests
-    #[command(after_help = "Each line of CASES is one case:\n  {\"query\": \"open issues in acme/app\", \"expect\": [{\"tool\": \"github\", \"endpoint\": \"issues/list-for-repo\"}]}")]
+    #[command(
+        after_help = "Each line of CASES is one case:\n  {\"query\": \"open issues in acme/app\", \"expect\": [{\"tool\": \"github\", \"endpoint\": \"issues/list-for-repo\"}]}"
+    )]
     Eval { cases: PathBuf },
     /// Show what is stored, and run nothing
     Inspect {
@@ -97,5 +109,7 @@ pub(crate) enum Inspect {
 /// Splits `NAME=VALUE` at its first `=`.
 fn pair(text: &str) -> Result<(String, String), String> {
     let split = text.split_once('=').filter(|(name, _)| !name.is_empty());
-    split.map(|(name, value)| (name.to_owned(), value.to_owned())).ok_or_else(|| "write it as NAME=VALUE".to_owned())
+    split
+        .map(|(name, value)| (name.to_owned(), value.to_owned()))
+        .ok_or_else(|| "write it as NAME=VALUE".to_owned())
 }

@@ -3,7 +3,10 @@
 use std::{collections::BTreeMap, path::PathBuf};
 
 use clap::{Args, ValueEnum};
-use schemarouter::{Error, ErrorCode, FieldPath, PlanRequest, Policy, Result, Route, ToolKey, core::EvidenceRequirements};
+use schemarouter::{
+    Error, ErrorCode, FieldPath, PlanRequest, Policy, Result, Route, ToolKey,
+    core::EvidenceRequirements,
+};
 
 use super::pair;
 
@@ -142,7 +145,13 @@ pub(crate) struct RunFlags {
 
 impl Scope {
     pub(crate) fn request(self, query: Option<String>) -> PlanRequest {
-        PlanRequest { tools: self.tools, preferred_tools: self.prefer, concepts: self.concepts, explain: self.explain, ..PlanRequest::new(query.unwrap_or_default()) }
+        PlanRequest {
+            tools: self.tools,
+            preferred_tools: self.prefer,
+            concepts: self.concepts,
+            explain: self.explain,
+            ..PlanRequest::new(query.unwrap_or_default())
+        }
     }
 }
 
@@ -154,7 +163,13 @@ impl Details {
             units: self.require.contains(&Evidence::Units),
             source_type: self.source_type,
         };
-        Ok(PlanRequest { text_arguments: unique(self.arguments)?, fields: self.fields, max_calls: self.max_calls, evidence, ..self.scope.request(query) })
+        Ok(PlanRequest {
+            text_arguments: unique(self.arguments)?,
+            fields: self.fields,
+            max_calls: self.max_calls,
+            evidence,
+            ..self.scope.request(query)
+        })
     }
 }
 
@@ -171,7 +186,10 @@ pub(crate) fn unique(pairs: Vec<(String, String)>) -> Result<BTreeMap<String, St
     let mut named = BTreeMap::new();
     for (name, value) in pairs {
         if named.insert(name.clone(), value).is_some() {
-            return Err(Error::new(ErrorCode::Usage, format!("`{name}` is given twice")).with_hint(format!("write a list as `{name}=a,b` or in JSON")));
+            return Err(
+                Error::new(ErrorCode::Usage, format!("`{name}` is given twice"))
+                    .with_hint(format!("write a list as `{name}=a,b` or in JSON")),
+            );
         }
     }
     Ok(named)

@@ -30,7 +30,10 @@ pub(crate) async fn run(cli: Cli, terminal: &Terminal) -> Outcome {
         Command::Remove { tool } => tools::remove(&tool, &untraced()?, terminal),
         Command::Refresh { tool, accept } => tools::refresh(tool, accept, &home()?, terminal).await,
         Command::Search(search) => plan::search(search, &untraced()?, terminal),
-        Command::Describe { route, field } => terminal.show(&untraced()?.describe(&route, &field.unwrap_or_default())?, describe::write),
+        Command::Describe { route, field } => terminal.show(
+            &untraced()?.describe(&route, &field.unwrap_or_default())?,
+            describe::write,
+        ),
         Command::Plan(plan) => plan::plan(plan, &untraced()?, terminal),
         Command::Run(run) => run::run(run, &home()?, terminal).await,
         Command::Call(call) => run::call(call, &home()?, terminal).await,
@@ -40,15 +43,24 @@ pub(crate) async fn run(cli: Cli, terminal: &Terminal) -> Outcome {
 }
 
 fn home(given: Option<PathBuf>) -> Result<Home> {
-    let usual = || etcetera::base_strategy::choose_native_strategy().ok().map(|folders| folders.data_dir().join("schemarouter"));
-    let folder = given.filter(|folder| !folder.as_os_str().is_empty()).or_else(usual);
-    folder.map(Home::new).ok_or_else(|| Error::new(ErrorCode::Usage, "this user has no data folder").with_hint("pass `--home DIR`"))
+    let usual = || {
+        etcetera::base_strategy::choose_native_strategy()
+            .ok()
+            .map(|folders| folders.data_dir().join("schemarouter"))
+    };
+    let folder = given
+        .filter(|folder| !folder.as_os_str().is_empty())
+        .or_else(usual);
+    folder.map(Home::new).ok_or_else(|| {
+        Error::new(ErrorCode::Usage, "this user has no data folder").with_hint("pass `--home DIR`")
+    })
 }
 
 /// A file, or all of standard input for `-`.
 fn read_input(path: &Path) -> Result<String> {
     match path.to_str() {
-        Some("-") => read_text(std::io::stdin(), MAX_FILE_BYTES).map_err(|error| error.about("standard input")),
+        Some("-") => read_text(std::io::stdin(), MAX_FILE_BYTES)
+            .map_err(|error| error.about("standard input")),
         _ => schemarouter::read_file(path),
     }
 }

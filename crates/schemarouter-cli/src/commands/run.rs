@@ -3,7 +3,8 @@
 use std::{path::Path, sync::Arc};
 
 use schemarouter::{
-    Approver, Call, CallResult, Error, ErrorCode, Home, Json, JsonKind, Pending, Plan, Result, Router, Run, RunOptions,
+    Approver, Call, CallResult, Error, ErrorCode, Home, Json, JsonKind, Pending, Plan, Result,
+    Router, Run, RunOptions,
     core::{BoxFuture, Upload},
 };
 use serde::Serialize;
@@ -35,18 +36,34 @@ pub(super) async fn run(run: arguments::Run, home: &Home, terminal: &Terminal) -
         super::plan::write_plan(&mut page, &plan, true);
         page.lines().for_each(|line| terminal.note(line));
     }
-    match if run.plan.is_some() { router.execute(&plan, &options).await } else { router.run(&plan, &options).await } {
+    match if run.plan.is_some() {
+        router.execute(&plan, &options).await
+    } else {
+        router.run(&plan, &options).await
+    } {
         Ok(run) => finish(&run, &router, terminal).await,
-        Err(error) if terminal.json => terminal.data(&NotReady { error: &error, plan: &plan }).and(Err(Stop::Reported(error.code))),
+        Err(error) if terminal.json => terminal
+            .data(&NotReady {
+                error: &error,
+                plan: &plan,
+            })
+            .and(Err(Stop::Reported(error.code))),
         Err(error) => Err(error.into()),
     }
 }
 
 pub(super) async fn call(call: arguments::Call, home: &Home, terminal: &Terminal) -> Outcome {
     let (router, options) = prepare(&call.flags, home, terminal)?;
-    let files = unique(call.files)?.into_iter().map(|(name, path)| Ok((name, upload(Path::new(&path))?)));
+    let files = unique(call.files)?
+        .into_iter()
+        .map(|(name, path)| Ok((name, upload(Path::new(&path))?)));
     let arguments = router.read_arguments(&call.route, &unique(call.arguments)?)?;
-    let call = Call { arguments, files: files.collect::<Result<_>>()?, fields: call.fields, ..Call::new(call.route) };
+    let call = Call {
+        arguments,
+        files: files.collect::<Result<_>>()?,
+        fields: call.fields,
+        ..Call::new(call.route)
+    };
     finish(&router.call(call, &options).await, &router, terminal).await
 }
 
@@ -54,30 +71,60 @@ fn prepare(flags: &RunFlags, home: &Home, terminal: &Terminal) -> Result<(Router
     let options = RunOptions {
         include_payloads: flags.include_payloads,
         max_pages: Some(flags.max_pages.into()),
-        approver: Some(Arc::new(Person { terminal: *terminal, has_agreed: flags.yes })),
+        approver: Some(Arc::new(Person {
+            terminal: *terminal,
+            has_agreed: flags.yes,
+        })),
         ..RunOptions::default()
     };
-    Ok((home.builder()?.policy(|policy| flags.allowances.add_to(policy)).build(), options))
+    Ok((
+        home.builder()?
+            .policy(|policy| flags.allowances.add_to(policy))
+            .build(),
+        options,
+    ))
 }
 
 fn read_plan(path: &Path) -> Result<Plan> {
     let read = Json::parse(&read_input(path)?).and_then(|json| json.read());
-    read.map_err(|cause| Error::new(ErrorCode::Usage, format!("`{}` is not a plan: {cause}", path.display())).with_hint("`plan --json` prints one"))
+    read.map_err(|cause| {
+        Error::new(
+            ErrorCode::Usage,
+            format!("`{}` is not a plan: {cause}", path.display()),
+        )
+        .with_hint("`plan --json` prints one")
+    })
 }
 
 fn upload(path: &Path) -> Result<Upload> {
     let failed = |cause| Error::file(path, &cause);
     if std::fs::metadata(path).map_err(failed)?.len() > MAX_UPLOAD_BYTES {
-        return Err(Error::new(ErrorCode::LimitExceeded, format!("`{}` is larger than {MAX_UPLOAD_BYTES} bytes", path.display())));
+        return Err(Error::new(
+            ErrorCode::LimitExceeded,
+            format!(
+                "`{}` is larger than {MAX_UPLOAD_BYTES} bytes",
+                path.display()
+            ),
+        ));
     }
-    Ok(Upload { name: path.file_name().unwrap_or_default().to_string_lossy().into_owned(), bytes: std::fs::read(path).map_err(failed)?.into() })
+    Ok(Upload {
+        name: path
+            .file_name()
+            .unwrap_or_default()
+            .to_string_lossy()
+            .into_owned(),
+        bytes: std::fs::read(path).map_err(failed)?.into(),
+    })
 }
 
 async fn finish(run: &Run, router: &Router, terminal: &Terminal) -> Outcome {
     let shown = match &run.error {
         Some(error) if !run.sent_anything() => Err(error.clone().into()),
         _ if terminal.json => terminal.data(run),
-        _ => run.results.iter().try_for_each(|result| show_result(result, terminal)),
+        _ => run
+            .results
+            .iter()
+            .try_for_each(|result| show_result(result, terminal)),
     };
     if let Some(traces) = router.traces()
         && let Err(lost) = traces.flush().await
@@ -92,20 +139,50 @@ async fn finish(run: &Run, router: &Router, terminal: &Terminal) -> Outcome {
 }
 
 fn show_result(result: &CallResult, terminal: &Terminal) -> Outcome {
-    let arguments: String = result.arguments.iter().map(|(name, value)| format!(" {name}={}", schemarouter::core::excerpt(&value.plain(), 60))).collect();
-    terminal.note(format_args!("{}.{}{arguments} · {}", result.tool, result.endpoint, result.outcome));
+    let arguments: String = result
+        .arguments
+        .iter()
+        .map(|(name, value)| {
+            format!(
+                " {name}={}",
+                schemarouter::core::excerpt(&value.plain(), 60)
+            )
+        })
+        .collect();
+    terminal.note(format_args!(
+        "{}.{}{arguments} · {}",
+        result.tool, result.endpoint, result.outcome
+    ));
     match result.data.kind() {
         JsonKind::Null if result.error.is_some() || result.response_bytes == 0 => {}
         JsonKind::String => terminal.text(&result.data.plain())?,
         _ => terminal.text(&result.data.pretty())?,
     }
     if !result.units.is_empty() {
-        terminal.note(format_args!("units: {}", result.units.iter().map(|(path, unit)| format!("{path} in {unit}")).collect::<Vec<_>>().join(", ")));
+        terminal.note(format_args!(
+            "units: {}",
+            result
+                .units
+                .iter()
+                .map(|(path, unit)| format!("{path} in {unit}"))
+                .collect::<Vec<_>>()
+                .join(", ")
+        ));
     }
-    result.warnings.iter().for_each(|warning| terminal.warning(warning));
+    result
+        .warnings
+        .iter()
+        .for_each(|warning| terminal.warning(warning));
     if let Some(next) = &result.next_page {
-        let manual: String = next.arguments.iter().map(|(name, value)| format!(" --arg {name}={}", value.plain())).collect();
-        terminal.note(format_args!("There are more pages: `--max-pages N` follows them{}{manual}", if manual.is_empty() { "" } else { ", or add" }));
+        let manual: String = next
+            .arguments
+            .iter()
+            .map(|(name, value)| format!(" --arg {name}={}", value.plain()))
+            .collect();
+        terminal.note(format_args!(
+            "There are more pages: `--max-pages N` follows them{}{manual}",
+            if manual.is_empty() { "" } else { ", or add" }
+        ));
     }
     Ok(())
 }
@@ -117,19 +194,44 @@ struct Person {
 }
 
 impl Approver for Person {
-    fn approve<'a>(&'a self, Pending { call, endpoint, effect }: Pending<'a>) -> BoxFuture<'a, Result<bool>> {
+    fn approve<'a>(
+        &'a self,
+        Pending {
+            call,
+            endpoint,
+            effect,
+        }: Pending<'a>,
+    ) -> BoxFuture<'a, Result<bool>> {
         Box::pin(async move {
             if self.has_agreed {
                 return Ok(true);
             }
             let spec = endpoint.spec();
-            self.terminal.note(format_args!("{}: {} · {effect}", call.route, method_and_path(spec.method.as_deref(), spec.path.as_deref())));
-            call.arguments.iter().for_each(|(name, value)| self.terminal.note(format_args!("  {name} = {value}")));
-            call.files.iter().for_each(|(name, file)| self.terminal.note(format_args!("  {name} = the file {}", file.name)));
-            self.terminal.confirm("Send this call?".to_owned()).await.ok_or_else(|| {
-                Error::new(ErrorCode::NotApproved, format!("`{}` needs approval, and there is no terminal to ask at", call.route))
+            self.terminal.note(format_args!(
+                "{}: {} · {effect}",
+                call.route,
+                method_and_path(spec.method.as_deref(), spec.path.as_deref())
+            ));
+            call.arguments
+                .iter()
+                .for_each(|(name, value)| self.terminal.note(format_args!("  {name} = {value}")));
+            call.files.iter().for_each(|(name, file)| {
+                self.terminal
+                    .note(format_args!("  {name} = the file {}", file.name))
+            });
+            self.terminal
+                .confirm("Send this call?".to_owned())
+                .await
+                .ok_or_else(|| {
+                    Error::new(
+                        ErrorCode::NotApproved,
+                        format!(
+                            "`{}` needs approval, and there is no terminal to ask at",
+                            call.route
+                        ),
+                    )
                     .with_hint("check the call with `plan`, then pass `--yes`")
-            })
+                })
         })
     }
 }

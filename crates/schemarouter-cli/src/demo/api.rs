@@ -25,11 +25,16 @@ const PLANCK_EV_NM: f64 = 1239.84;
 
 /// Serves on a free port of loopback until the process ends, and gives the description's URL.
 pub(super) async fn start() -> Result<String> {
-    let failed = |cause: std::io::Error| Error::new(ErrorCode::Io, format!("cannot listen on loopback: {cause}"));
+    let failed = |cause: std::io::Error| {
+        Error::new(ErrorCode::Io, format!("cannot listen on loopback: {cause}"))
+    };
     let listener = TcpListener::bind("127.0.0.1:0").await.map_err(failed)?;
     let address = listener.local_addr().map_err(failed)?;
     let routes = Router::new()
-        .route("/openapi.json", get(async || reply(include_str!("openapi.json").to_owned())))
+        .route(
+            "/openapi.json",
+            get(async || reply(include_str!("openapi.json").to_owned())),
+        )
         .route("/materials", get(list))
         .route("/materials/{id}", get(one));
     tokio::spawn(axum::serve(listener, routes).into_future());
@@ -41,12 +46,22 @@ fn reply(json: String) -> impl IntoResponse {
 }
 
 async fn list(RawQuery(query): RawQuery) -> impl IntoResponse {
-    let wanted = query.as_deref().and_then(|query| query.strip_prefix("crystal_system="));
-    reply(materials().filter(|material| wanted.is_none_or(|wanted| material["crystal_system"] == wanted)).collect::<Value>().to_string())
+    let wanted = query
+        .as_deref()
+        .and_then(|query| query.strip_prefix("crystal_system="));
+    reply(
+        materials()
+            .filter(|material| wanted.is_none_or(|wanted| material["crystal_system"] == wanted))
+            .collect::<Value>()
+            .to_string(),
+    )
 }
 
 async fn one(Path(id): Path<String>) -> Result<impl IntoResponse, StatusCode> {
-    materials().find(|material| material["id"] == *id).map(|material| reply(material.to_string())).ok_or(StatusCode::NOT_FOUND)
+    materials()
+        .find(|material| material["id"] == *id)
+        .map(|material| reply(material.to_string()))
+        .ok_or(StatusCode::NOT_FOUND)
 }
 
 fn materials() -> impl Iterator<Item = Value> {

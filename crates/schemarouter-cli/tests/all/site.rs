@@ -7,7 +7,10 @@ use serde_json::Value;
 use tempfile::TempDir;
 use wiremock::{Mock, MockServer, ResponseTemplate, matchers::any};
 
-pub(crate) const TRACKER: &str = concat!(env!("CARGO_MANIFEST_DIR"), "/../../fixtures/openapi/tracker.json");
+pub(crate) const TRACKER: &str = concat!(
+    env!("CARGO_MANIFEST_DIR"),
+    "/../../fixtures/openapi/tracker.json"
+);
 pub(crate) const TOKEN: &str = "planted-token-4f9c1d";
 
 pub(crate) struct Site {
@@ -36,7 +39,10 @@ impl Ran {
 
 impl Site {
     pub(crate) async fn empty() -> Self {
-        Self { folder: tempfile::tempdir().unwrap(), server: MockServer::start().await }
+        Self {
+            folder: tempfile::tempdir().unwrap(),
+            server: MockServer::start().await,
+        }
     }
 
     pub(crate) async fn new() -> Self {
@@ -46,12 +52,29 @@ impl Site {
     }
 
     pub(crate) fn add(&self, description: &str, more: &[&str]) -> Ran {
-        self.run(&[&["add", "openapi", description, "--base-url", &self.server.uri(), "--credential", "TRACKER_TOKEN"], more].concat())
+        self.run(
+            &[
+                &[
+                    "add",
+                    "openapi",
+                    description,
+                    "--base-url",
+                    &self.server.uri(),
+                    "--credential",
+                    "TRACKER_TOKEN",
+                ],
+                more,
+            ]
+            .concat(),
+        )
     }
 
     pub(crate) async fn answer(&self, status: u16, json: &str) {
         self.server.reset().await;
-        Mock::given(any()).respond_with(ResponseTemplate::new(status).set_body_raw(json, "application/json")).mount(&self.server).await;
+        Mock::given(any())
+            .respond_with(ResponseTemplate::new(status).set_body_raw(json, "application/json"))
+            .mount(&self.server)
+            .await;
     }
 
     pub(crate) async fn requests(&self) -> Vec<wiremock::Request> {
@@ -75,15 +98,27 @@ impl Site {
 
     pub(crate) fn pipe(&self, arguments: &[&str], input: &str) -> Ran {
         let mut command = cargo_bin_cmd!("schemarouter");
-        let output = command.env("SCHEMAROUTER_HOME", self.home()).env("TRACKER_TOKEN", TOKEN).args(arguments).write_stdin(input).output().unwrap();
+        let output = command
+            .env("SCHEMAROUTER_HOME", self.home())
+            .env("TRACKER_TOKEN", TOKEN)
+            .args(arguments)
+            .write_stdin(input)
+            .output()
+            .unwrap();
         let text = |bytes| String::from_utf8(bytes).unwrap();
-        let ran = Ran { status: output.status.code().unwrap(), out: text(output.stdout), err: text(output.stderr) };
+        let ran = Ran {
+            status: output.status.code().unwrap(),
+            out: text(output.stdout),
+            err: text(output.stderr),
+        };
         assert!(!format!("{ran:?}").contains(TOKEN), "{ran:?}");
         ran
     }
 
     /// Whether any file of the home holds `text`.
     pub(crate) fn stores(&self, text: &str) -> bool {
-        fs::read_dir(self.home()).unwrap().any(|file| String::from_utf8_lossy(&fs::read(file.unwrap().path()).unwrap()).contains(text))
+        fs::read_dir(self.home()).unwrap().any(|file| {
+            String::from_utf8_lossy(&fs::read(file.unwrap().path()).unwrap()).contains(text)
+        })
     }
 }

@@ -98,32 +98,75 @@ impl<'a> Bundler<'a> {
     pub fn normalize_spec(mut spec: ToolSpec) -> Result<ToolSpec> {
         let shared = std::mem::take(&mut spec.definitions);
         let mut schemas = Vec::new();
-        for EndpointSpec { name, parameters, body, output, .. } in &mut spec.endpoints {
-            let parameters = parameters.iter_mut().map(|one| (format!("parameters/{}", one.name), &mut one.schema));
-            let others = body.iter_mut().map(|body| ("body".to_owned(), &mut body.schema)).chain(output.iter_mut().map(|output| ("output".to_owned(), output)));
-            schemas.extend(parameters.chain(others).map(|(part, schema)| (name.clone(), part, schema)));
+        for EndpointSpec {
+            name,
+            parameters,
+            body,
+            output,
+            ..
+        } in &mut spec.endpoints
+        {
+            let parameters = parameters
+                .iter_mut()
+                .map(|one| (format!("parameters/{}", one.name), &mut one.schema));
+            let others = body
+                .iter_mut()
+                .map(|body| ("body".to_owned(), &mut body.schema))
+                .chain(
+                    output
+                        .iter_mut()
+                        .map(|output| ("output".to_owned(), output)),
+                );
+            schemas.extend(
+                parameters
+                    .chain(others)
+                    .map(|(part, schema)| (name.clone(), part, schema)),
+            );
         }
-        let originals: Vec<Json> = schemas.iter().map(|(.., schema)| schema.json().clone()).collect();
-        let definitions = shared.iter().map(|(name, schema)| Ok((name, Tree::parse(schema.json().text())?)));
+        let originals: Vec<Json> = schemas
+            .iter()
+            .map(|(.., schema)| schema.json().clone())
+            .collect();
+        let definitions = shared
+            .iter()
+            .map(|(name, schema)| Ok((name, Tree::parse(schema.json().text())?)));
         let definitions = Tree::object(definitions.collect::<Result<Vec<_>>>()?);
-        let all = Tree::Array(originals.iter().map(|json| Tree::parse(json.text())).collect::<Result<_>>()?);
-        let document = Document { url: NOWHERE.clone(), root: Tree::object([("$defs", definitions), ("schemas", all)]) };
+        let all = Tree::Array(
+            originals
+                .iter()
+                .map(|json| Tree::parse(json.text()))
+                .collect::<Result<_>>()?,
+        );
+        let document = Document {
+            url: NOWHERE.clone(),
+            root: Tree::object([("$defs", definitions), ("schemas", all)]),
+        };
         let locator = Locator::new(&document, &[]);
         let mut bundler = Bundler::new(&locator, Dialect::Modern, "#/$defs/");
-        for ((name, part, schema), place) in schemas.into_iter().zip(locator.root().at("schemas").items()) {
-            let stands_alone = ["$defs", "definitions"].iter().any(|keyword| place.node.get(keyword).is_some())
+        for ((name, part, schema), place) in schemas
+            .into_iter()
+            .zip(locator.root().at("schemas").items())
+        {
+            let stands_alone = ["$defs", "definitions"]
+                .iter()
+                .any(|keyword| place.node.get(keyword).is_some())
                 || schema.json().text().contains(r##""$ref":"#""##);
             let notes;
             (*schema, notes) = match stands_alone {
-                true => Bundler::standalone(schema.json(), &format!("{name}/{part}"), &mut bundler.definitions)?,
+                true => Bundler::standalone(
+                    schema.json(),
+                    &format!("{name}/{part}"),
+                    &mut bundler.definitions,
+                )?,
                 false => (bundler.schema(&place), bundler.take_notes()),
             };
-            spec.compatibility.extend(notes.into_iter().map(|note| CompatibilityNote {
-                endpoint: Some(name.clone()),
-                location: part.clone(),
-                severity: Severity::Degraded,
-                message: note.message,
-            }));
+            spec.compatibility
+                .extend(notes.into_iter().map(|note| CompatibilityNote {
+                    endpoint: Some(name.clone()),
+                    location: part.clone(),
+                    severity: Severity::Degraded,
+                    message: note.message,
+                }));
         }
         spec.definitions = bundler.finish();
         Ok(spec)

@@ -17,21 +17,44 @@ const SPEC: &str = r##"{
 
 fn after(from: &str, to: &str) -> Fingerprint {
     assert!(SPEC.contains(from));
-    let tool = Tool::new(Json::parse(&SPEC.replace(from, to)).unwrap().read().unwrap()).unwrap();
+    let tool = Tool::new(
+        Json::parse(&SPEC.replace(from, to))
+            .unwrap()
+            .read()
+            .unwrap(),
+    )
+    .unwrap();
     tool.endpoint("get").unwrap().fingerprint()
 }
 
 #[test]
 fn what_a_model_or_the_wire_sees_changes_it() {
-    for (from, to) in [("Gets one", "Gets two"), ("567890}", "567891}"), (r#""object""#, r#""array""#), (r#""name": "get""#, r#""name": "get", "effect": "read_only""#)] {
+    for (from, to) in [
+        ("Gets one", "Gets two"),
+        ("567890}", "567891}"),
+        (r#""object""#, r#""array""#),
+        (
+            r#""name": "get""#,
+            r#""name": "get", "effect": "read_only""#,
+        ),
+    ] {
         assert_ne!(after(from, to), after("", ""), "{to}");
     }
 }
 
 #[test]
 fn layout_metadata_and_other_endpoints_leave_it_alone() {
-    let reordered = (r##""type": "object", "properties": {"next": {"$ref": "#/$defs/Link"}}"##, r##""properties": {"next": {"$ref": "#/$defs/Link"}}, "type": "\u006fbject""##);
-    for (from, to) in [("\n", "\r\n\t"), (r#""owner": "a""#, r#""owner": "b""#), ("apart", "changed"), (r#""other""#, r#""another""#), reordered] {
+    let reordered = (
+        r##""type": "object", "properties": {"next": {"$ref": "#/$defs/Link"}}"##,
+        r##""properties": {"next": {"$ref": "#/$defs/Link"}}, "type": "\u006fbject""##,
+    );
+    for (from, to) in [
+        ("\n", "\r\n\t"),
+        (r#""owner": "a""#, r#""owner": "b""#),
+        ("apart", "changed"),
+        (r#""other""#, r#""another""#),
+        reordered,
+    ] {
         assert_eq!(after(from, to), after("", ""), "{to}");
     }
 }

@@ -4,7 +4,12 @@ use serde_json::Value;
 
 fn values() -> impl Strategy<Value = Value> {
     let text = "[a-c\"\\\\ ,:\\[\\]{}\n\u{1}é😀]{0,6}";
-    let leaf = prop_oneof![Just(Value::Null), any::<bool>().prop_map(Value::from), any::<i64>().prop_map(Value::from), text.prop_map(Value::from)];
+    let leaf = prop_oneof![
+        Just(Value::Null),
+        any::<bool>().prop_map(Value::from),
+        any::<i64>().prop_map(Value::from),
+        text.prop_map(Value::from)
+    ];
     leaf.prop_recursive(4, 40, 5, move |inner| {
         prop_oneof![
             prop::collection::vec(inner.clone(), 0..5).prop_map(Value::from),
@@ -50,17 +55,32 @@ fn every_digit_survives() {
 fn endless_nesting_is_refused() {
     let nested = |depth| format!("{}{}", "[".repeat(depth), "]".repeat(depth));
     assert!(Json::parse(&nested(127)).is_ok() && Tree::parse(&nested(127)).is_ok());
-    assert_eq!(Json::parse(&nested(128)).unwrap_err().code, ErrorCode::LimitExceeded);
-    assert_eq!(Tree::parse(&nested(1_000_000)).unwrap_err().code, ErrorCode::LimitExceeded);
+    assert_eq!(
+        Json::parse(&nested(128)).unwrap_err().code,
+        ErrorCode::LimitExceeded
+    );
+    assert_eq!(
+        Tree::parse(&nested(1_000_000)).unwrap_err().code,
+        ErrorCode::LimitExceeded
+    );
     assert!(Json::parse(&nested(1_000_000)).is_err());
 }
 
 #[test]
 fn text_is_read_whatever_its_byte_order_mark() {
-    let utf16: Vec<u8> = "\u{feff}é".encode_utf16().flat_map(u16::to_le_bytes).collect();
+    let utf16: Vec<u8> = "\u{feff}é"
+        .encode_utf16()
+        .flat_map(u16::to_le_bytes)
+        .collect();
     for bytes in ["é".as_bytes(), "\u{feff}é".as_bytes(), &utf16] {
         assert_eq!(read_text(bytes, 10).unwrap(), "é");
     }
-    assert_eq!(read_text(&b"a\nb\xe9"[..], 10).unwrap_err().message, "line 2 is not valid UTF-8");
-    assert_eq!(read_text(&b"abc"[..], 2).unwrap_err().code, ErrorCode::LimitExceeded);
+    assert_eq!(
+        read_text(&b"a\nb\xe9"[..], 10).unwrap_err().message,
+        "line 2 is not valid UTF-8"
+    );
+    assert_eq!(
+        read_text(&b"abc"[..], 2).unwrap_err().code,
+        ErrorCode::LimitExceeded
+    );
 }

@@ -26,7 +26,10 @@ proptest! {
 #[test]
 fn a_route_splits_at_its_first_dot() {
     let route: Route = "lab/slack.auth.revoke".parse().unwrap();
-    assert_eq!((route.tool.namespace(), route.tool.name(), &*route.endpoint), (Some("lab"), "slack", "auth.revoke"));
+    assert_eq!(
+        (route.tool.namespace(), route.tool.name(), &*route.endpoint),
+        (Some("lab"), "slack", "auth.revoke")
+    );
     for bad in ["", "tool", "tool.", ".x", "a/b/c.x", "a b.x"] {
         assert!(bad.parse::<Route>().is_err(), "{bad}");
     }

@@ -3,7 +3,10 @@
 use std::{collections::VecDeque, sync::Arc};
 
 use parking_lot::Mutex;
-use schemarouter_core::{BoxFuture, Call, CallResult, Failure, Invocation, Invoker, Json, Payload, Reply, Result, Route, Tool};
+use schemarouter_core::{
+    BoxFuture, Call, CallResult, Failure, Invocation, Invoker, Json, Payload, Reply, Result, Route,
+    Tool,
+};
 use schemarouter_executor::{Executor, Resolver, RunOptions, SingleTool, Target};
 use serde_json::json;
 
@@ -17,8 +20,17 @@ pub(crate) fn tool(description: &str) -> Tool {
     }}});
     let parameters = json!([{"name": "id", "required": true, "schema": {"type": "integer"}}, {"name": "page", "schema": {}}]);
     let endpoint = |name: &str, effect: &str| json!({"name": name, "description": description, "effect": effect, "parameters": parameters, "output": output});
-    let endpoints = [endpoint("read", "read_only"), endpoint("write", "mutating"), json!({"name": "free", "effect": "read_only"})];
-    Tool::new(Json::from(json!({"name": "t", "endpoints": endpoints})).read().unwrap()).unwrap()
+    let endpoints = [
+        endpoint("read", "read_only"),
+        endpoint("write", "mutating"),
+        json!({"name": "free", "effect": "read_only"}),
+    ];
+    Tool::new(
+        Json::from(json!({"name": "t", "endpoints": endpoints}))
+            .read()
+            .unwrap(),
+    )
+    .unwrap()
 }
 
 #[derive(Default)]
@@ -30,7 +42,9 @@ pub(crate) struct Script {
 
 impl Invoker for Script {
     fn invoke<'a>(&'a self, call: Invocation<'a>) -> BoxFuture<'a, Result<Reply, Failure>> {
-        self.sent.lock().push(Json::of(call.arguments).unwrap().to_string());
+        self.sent
+            .lock()
+            .push(Json::of(call.arguments).unwrap().to_string());
         match self.replies.lock().pop_front() {
             Some(reply) => Box::pin(async { reply }),
             None => Box::pin(std::future::pending()),
@@ -45,11 +59,25 @@ pub(crate) struct Bench {
 
 impl Bench {
     pub(crate) fn new(replies: impl IntoIterator<Item = Result<Reply, Failure>>) -> Arc<Self> {
-        let script = Arc::new(Script { replies: Mutex::new(replies.into_iter().collect()), ..Script::default() });
-        Arc::new(Self { current: Mutex::new(SingleTool { tool: tool(""), invoker: script.clone() }), script })
+        let script = Arc::new(Script {
+            replies: Mutex::new(replies.into_iter().collect()),
+            ..Script::default()
+        });
+        Arc::new(Self {
+            current: Mutex::new(SingleTool {
+                tool: tool(""),
+                invoker: script.clone(),
+            }),
+            script,
+        })
     }
 
-    pub(crate) async fn run(&self, executor: &Executor, call: Call, options: &RunOptions) -> CallResult {
+    pub(crate) async fn run(
+        &self,
+        executor: &Executor,
+        call: Call,
+        options: &RunOptions,
+    ) -> CallResult {
         executor.run(self, &[call], options).await.results.remove(0)
     }
 
@@ -69,6 +97,13 @@ pub(crate) fn reply(json: &str) -> Result<Reply, Failure> {
 }
 
 pub(crate) fn call(endpoint: &str, fields: &[&str]) -> Call {
-    let call = Call { fields: fields.iter().map(|path| path.parse().unwrap()).collect(), ..Call::new(format!("t.{endpoint}").parse().unwrap()) };
-    if endpoint == "free" { call } else { call.argument("id", 1) }
+    let call = Call {
+        fields: fields.iter().map(|path| path.parse().unwrap()).collect(),
+        ..Call::new(format!("t.{endpoint}").parse().unwrap())
+    };
+    if endpoint == "free" {
+        call
+    } else {
+        call.argument("id", 1)
+    }
 }

@@ -10,17 +10,34 @@ use wiremock::{
 const SECRET: &str = "user:s3cret/value";
 
 fn client(server: &str, placement: Placement) -> Client {
-    let host = Host { credentials: Arc::new(|_| Some(SECRET.to_owned())), ..Host::default() };
-    Client::new(server.parse().unwrap(), vec![Credential::new("KEY", placement).unwrap()], host).unwrap()
+    let host = Host {
+        credentials: Arc::new(|_| Some(SECRET.to_owned())),
+        ..Host::default()
+    };
+    Client::new(
+        server.parse().unwrap(),
+        vec![Credential::new("KEY", placement).unwrap()],
+        host,
+    )
+    .unwrap()
 }
 
 async fn send(client: &Client, method: Method) -> Result<Response, Failure> {
-    client.send(Request::new(method, client.base().join("/start").unwrap(), 4096)).await
+    client
+        .send(Request::new(
+            method,
+            client.base().join("/start").unwrap(),
+            4096,
+        ))
+        .await
 }
 
 async fn answering(response: ResponseTemplate) -> MockServer {
     let server = MockServer::builder().start().await;
-    Mock::given(path("/start")).respond_with(response).mount(&server).await;
+    Mock::given(path("/start"))
+        .respond_with(response)
+        .mount(&server)
+        .await;
     server
 }
 
@@ -33,54 +50,154 @@ async fn each_placement_is_sent_and_never_comes_back() {
         (Placement::Cookie("id".into()), "id=user:s3cret/value"),
         (Placement::Query("key".into()), "key=user%3As3cret%2Fvalue"),
     ];
-    for ((placement, sent), status) in cases.into_iter().flat_map(|case| [(case.clone(), 200), (case, 401)]) {
-        let echo = |request: &wiremock::Request| format!("{} {}", request.url, request.headers.values().map(|value| value.to_str().unwrap()).collect::<Vec<_>>().join(" "));
+    for ((placement, sent), status) in cases
+        .into_iter()
+        .flat_map(|case| [(case.clone(), 200), (case, 401)])
+    {
+        let echo = |request: &wiremock::Request| {
+            format!(
+                "{} {}",
+                request.url,
+                request
+                    .headers
+                    .values()
+                    .map(|value| value.to_str().unwrap())
+                    .collect::<Vec<_>>()
+                    .join(" ")
+            )
+        };
         let server = MockServer::start().await;
-        Mock::given(any()).respond_with(move |request: &wiremock::Request| ResponseTemplate::new(status).set_body_string(echo(request))).mount(&server).await;
-        let seen = format!("{:?}", send(&client(&server.uri(), placement), Method::GET).await);
-        assert!(echo(&server.received_requests().await.unwrap()[0]).contains(sent), "{sent}");
-        assert!(seen.contains("[redacted]") && !seen.contains("s3cret") && !seen.contains("dXNlcj"), "{seen}");
+        Mock::given(any())
+            .respond_with(move |request: &wiremock::Request| {
+                ResponseTemplate::new(status).set_body_string(echo(request))
+            })
+            .mount(&server)
+            .await;
+        let seen = format!(
+            "{:?}",
+            send(&client(&server.uri(), placement), Method::GET).await
+        );
+        assert!(
+            echo(&server.received_requests().await.unwrap()[0]).contains(sent),
+            "{sent}"
+        );
+        assert!(
+            seen.contains("[redacted]") && !seen.contains("s3cret") && !seen.contains("dXNlcj"),
+            "{seen}"
+        );
     }
 }
 
 #[tokio::test]
 async fn redirects_stay_on_the_origin() {
     let elsewhere = MockServer::start().await;
-    let server = answering(ResponseTemplate::new(302).insert_header("location", elsewhere.uri())).await;
-    assert!(send(&client(&server.uri(), Placement::Bearer), Method::GET).await.unwrap_err().error.message.contains("not the approved origin"));
+    let server =
+        answering(ResponseTemplate::new(302).insert_header("location", elsewhere.uri())).await;
+    assert!(
+        send(&client(&server.uri(), Placement::Bearer), Method::GET)
+            .await
+            .unwrap_err()
+            .error
+            .message
+            .contains("not the approved origin")
+    );
     assert!(elsewhere.received_requests().await.unwrap().is_empty());
 
     let server = answering(ResponseTemplate::new(301).insert_header("location", "/moved")).await;
-    Mock::given(path("/moved")).respond_with(ResponseTemplate::new(200)).mount(&server).await;
-    assert_eq!(send(&client(&server.uri(), Placement::Bearer), Method::GET).await.unwrap().url.path(), "/moved");
-    assert!(send(&client(&server.uri(), Placement::Bearer), Method::POST).await.is_err());
+    Mock::given(path("/moved"))
+        .respond_with(ResponseTemplate::new(200))
+        .mount(&server)
+        .await;
+    assert_eq!(
+        send(&client(&server.uri(), Placement::Bearer), Method::GET)
+            .await
+            .unwrap()
+            .url
+            .path(),
+        "/moved"
+    );
+    assert!(
+        send(&client(&server.uri(), Placement::Bearer), Method::POST)
+            .await
+            .is_err()
+    );
 }
 
 #[tokio::test]
 async fn a_status_says_how_far_a_write_got() {
-    for (status, outcome, retry_after) in [(422, Outcome::Done, None), (429, Outcome::Done, Some(7)), (502, Outcome::Unknown, Some(7))] {
-        let server = answering(ResponseTemplate::new(status).insert_header("retry-after", "7").set_body_string("because")).await;
-        let failure = send(&client(&server.uri(), Placement::Bearer), Method::POST).await.unwrap_err();
-        assert_eq!((failure.outcome, failure.retry_after, &*failure.explanation), (outcome, retry_after.map(Duration::from_secs), "because"));
+    for (status, outcome, retry_after) in [
+        (422, Outcome::Done, None),
+        (429, Outcome::Done, Some(7)),
+        (502, Outcome::Unknown, Some(7)),
+    ] {
+        let server = answering(
+            ResponseTemplate::new(status)
+                .insert_header("retry-after", "7")
+                .set_body_string("because"),
+        )
+        .await;
+        let failure = send(&client(&server.uri(), Placement::Bearer), Method::POST)
+            .await
+            .unwrap_err();
+        assert_eq!(
+            (failure.outcome, failure.retry_after, &*failure.explanation),
+            (outcome, retry_after.map(Duration::from_secs), "because")
+        );
     }
-    let closed = format!("http://{}", std::net::TcpListener::bind("127.0.0.1:0").unwrap().local_addr().unwrap());
-    let failure = send(&client(&closed, Placement::Query("key".into())), Method::POST).await.unwrap_err();
-    assert_eq!((failure.outcome, failure.error.code, failure.error.message.contains("s3cret")), (Outcome::NotSent, ErrorCode::Unreachable, false));
+    let closed = format!(
+        "http://{}",
+        std::net::TcpListener::bind("127.0.0.1:0")
+            .unwrap()
+            .local_addr()
+            .unwrap()
+    );
+    let failure = send(
+        &client(&closed, Placement::Query("key".into())),
+        Method::POST,
+    )
+    .await
+    .unwrap_err();
+    assert_eq!(
+        (
+            failure.outcome,
+            failure.error.code,
+            failure.error.message.contains("s3cret")
+        ),
+        (Outcome::NotSent, ErrorCode::Unreachable, false)
+    );
 }
 
 #[tokio::test]
 async fn content_is_decoded_by_its_type_and_capped() {
-    let binary = Payload::Binary { media_type: "image/png".into(), bytes: vec![1, 2] };
+    let binary = Payload::Binary {
+        media_type: "image/png".into(),
+        bytes: vec![1, 2],
+    };
     let cases = [
         (&b""[..], "application/json", Payload::Empty),
-        (b"\xef\xbb\xbf{}", "application/problem+json", Payload::Json("{}".into())),
-        (b"caf\xe9", "text/plain; charset=ISO-8859-1", Payload::Text("café".into())),
+        (
+            b"\xef\xbb\xbf{}",
+            "application/problem+json",
+            Payload::Json("{}".into()),
+        ),
+        (
+            b"caf\xe9",
+            "text/plain; charset=ISO-8859-1",
+            Payload::Text("café".into()),
+        ),
         (&[1, 2], "image/png", binary),
         (&[b'x'; 4097], "text/plain", Payload::too_large(4096)),
     ];
     for (bytes, media_type, expected) in cases {
         let server = answering(ResponseTemplate::new(200).set_body_raw(bytes, media_type)).await;
-        assert_eq!(send(&client(&server.uri(), Placement::Bearer), Method::GET).await.unwrap().reply.payload, expected);
+        assert_eq!(
+            send(&client(&server.uri(), Placement::Bearer), Method::GET)
+                .await
+                .unwrap()
+                .reply
+                .payload,
+            expected
+        );
     }
 }
 
@@ -88,16 +205,43 @@ async fn content_is_decoded_by_its_type_and_capped() {
 async fn a_token_is_kept_until_it_lapses_or_is_refused() {
     for (lifetime, first_is_refused, tokens) in [(3600, false, 1), (0, false, 2), (3600, true, 2)] {
         let server = answering(ResponseTemplate::new(200)).await;
-        let token = ResponseTemplate::new(200).set_body_raw(format!(r#"{{"access_token":"issued-token","expires_in":{lifetime}}}"#), "application/json");
-        Mock::given(path("/token")).and(body_string("grant_type=client_credentials")).respond_with(token).expect(tokens).mount(&server).await;
+        let token = ResponseTemplate::new(200).set_body_raw(
+            format!(r#"{{"access_token":"issued-token","expires_in":{lifetime}}}"#),
+            "application/json",
+        );
+        Mock::given(path("/token"))
+            .and(body_string("grant_type=client_credentials"))
+            .respond_with(token)
+            .expect(tokens)
+            .mount(&server)
+            .await;
         if first_is_refused {
-            let refusal = Mock::given(header("authorization", "Bearer issued-token")).respond_with(ResponseTemplate::new(401));
-            refusal.up_to_n_times(1).with_priority(1).mount(&server).await;
+            let refusal = Mock::given(header("authorization", "Bearer issued-token"))
+                .respond_with(ResponseTemplate::new(401));
+            refusal
+                .up_to_n_times(1)
+                .with_priority(1)
+                .mount(&server)
+                .await;
         }
-        let client = client(&server.uri(), Placement::ClientCredentials(Url::parse(&server.uri()).unwrap().join("/token").unwrap()));
+        let client = client(
+            &server.uri(),
+            Placement::ClientCredentials(
+                Url::parse(&server.uri()).unwrap().join("/token").unwrap(),
+            ),
+        );
         for _ in 0..2 {
             send(&client, Method::GET).await.unwrap();
         }
-        assert_eq!(server.received_requests().await.unwrap().last().unwrap().headers["authorization"], "Bearer issued-token");
+        assert_eq!(
+            server
+                .received_requests()
+                .await
+                .unwrap()
+                .last()
+                .unwrap()
+                .headers["authorization"],
+            "Bearer issued-token"
+        );
     }
 }

@@ -20,12 +20,21 @@ proptest! {
 #[test]
 fn a_short_secret_is_not_found_inside_other_words() {
     let redactor = Redactor::new(["1234"]).unwrap();
-    assert_eq!(redactor.redact(r#"{"id":91234,"pin":1234,"text":"pin 1234"}"#), r#"{"id":91234,"pin":"[redacted]","text":"pin [redacted]"}"#);
+    assert_eq!(
+        redactor.redact(r#"{"id":91234,"pin":1234,"text":"pin 1234"}"#),
+        r#"{"id":91234,"pin":"[redacted]","text":"pin [redacted]"}"#
+    );
 }
 
 #[test]
 fn a_value_given_for_a_name_is_refused_without_being_repeated() {
     for value in ["abc_9fK2mQ7xLp4Rt8Vw1Yz5", "two words", "a-b"] {
-        assert!(!format!("{:?}", Credential::new(value, Placement::Bearer).unwrap_err()).contains(value));
+        assert!(
+            !format!(
+                "{:?}",
+                Credential::new(value, Placement::Bearer).unwrap_err()
+            )
+            .contains(value)
+        );
     }
 }

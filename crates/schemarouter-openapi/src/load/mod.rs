@@ -138,8 +138,15 @@ fn read_first(source: &OpenApiSource) -> Result<(Text, Reach)> {
 
 fn read_file(path: &Path, limit: usize) -> Result<String> {
     let file = File::open(path).map_err(|error| Error::file(path, &error))?;
-    if file.metadata().is_ok_and(|metadata| metadata.len() > limit as u64) {
-        let message = format!("`{}` takes the description past {} MiB", path.display(), MAX_DESCRIPTION_BYTES >> 20);
+    if file
+        .metadata()
+        .is_ok_and(|metadata| metadata.len() > limit as u64)
+    {
+        let message = format!(
+            "`{}` takes the description past {} MiB",
+            path.display(),
+            MAX_DESCRIPTION_BYTES >> 20
+        );
         return Err(Error::new(ErrorCode::LimitExceeded, message));
     }
     read_text(file, limit).map_err(|error| error.about(format!("`{}`", path.display())))

@@ -11,13 +11,21 @@ async fn serving(replies: &[(&str, Value)]) -> MockServer {
     let server = MockServer::start().await;
     for (at, reply) in replies {
         let body = reply.as_str().map_or(reply.to_string(), str::to_owned);
-        Mock::given(path(*at)).respond_with(ResponseTemplate::new(200).set_body_raw(body, "application/vnd.api+json")).mount(&server).await;
+        Mock::given(path(*at))
+            .respond_with(ResponseTemplate::new(200).set_body_raw(body, "application/vnd.api+json"))
+            .mount(&server)
+            .await;
     }
     server
 }
 
 async fn read(server: &MockServer) -> Result<Imported> {
-    OptimadeAdapter.read(&Json::of(&OptimadeSource::new(server.uri()))?, &Host::default()).await
+    OptimadeAdapter
+        .read(
+            &Json::of(&OptimadeSource::new(server.uri()))?,
+            &Host::default(),
+        )
+        .await
 }
 
 fn info(is_index: bool) -> Value {
@@ -29,27 +37,77 @@ fn info(is_index: bool) -> Value {
 async fn provider_properties_units_and_warnings_arrive() {
     let properties = json!({"_lab_band_gap": {"type": ["number", "null"], "x-optimade-type": "float", "x-optimade-unit": "eV"}});
     let found = r#"{"data": [{"id": "a", "type": "structures", "attributes": {"_lab_band_gap": 1.10}}], "meta": {"warnings": [{"detail": "partial"}]}}"#;
-    let server = serving(&[("/v1/info", info(false)), ("/v1/info/structures", json!({"data": {"properties": properties}})), ("/v1/structures", found.into())]).await;
+    let server = serving(&[
+        ("/v1/info", info(false)),
+        (
+            "/v1/info/structures",
+            json!({"data": {"properties": properties}}),
+        ),
+        ("/v1/structures", found.into()),
+    ])
+    .await;
     let imported = read(&server).await.unwrap();
-    assert_eq!((imported.spec.provenance.provider.as_deref(), imported.spec.provenance.license.as_deref()), (Some("A lab"), Some("CC-BY-4.0")));
-    let invoker = OptimadeAdapter.connect(&imported.binding.unwrap(), &Host::default()).unwrap();
-    let tool = SingleTool { tool: Tool::new(imported.spec).unwrap(), invoker };
-    let call = Call::new("lab.search_structures".parse().unwrap()).argument("filter", "a>1&b").field("_lab_band_gap".parse().unwrap());
-    let result = Executor::default().run(&tool, &[call], &RunOptions::default()).await.results.remove(0);
-    assert_eq!((result.data.text(), &*result.warnings[0]), (r#"[{"_lab_band_gap":1.10}]"#, "the provider warns: partial"));
+    assert_eq!(
+        (
+            imported.spec.provenance.provider.as_deref(),
+            imported.spec.provenance.license.as_deref()
+        ),
+        (Some("A lab"), Some("CC-BY-4.0"))
+    );
+    let invoker = OptimadeAdapter
+        .connect(&imported.binding.unwrap(), &Host::default())
+        .unwrap();
+    let tool = SingleTool {
+        tool: Tool::new(imported.spec).unwrap(),
+        invoker,
+    };
+    let call = Call::new("lab.search_structures".parse().unwrap())
+        .argument("filter", "a>1&b")
+        .field("_lab_band_gap".parse().unwrap());
+    let result = Executor::default()
+        .run(&tool, &[call], &RunOptions::default())
+        .await
+        .results
+        .remove(0);
+    assert_eq!(
+        (result.data.text(), &*result.warnings[0]),
+        (r#"[{"_lab_band_gap":1.10}]"#, "the provider warns: partial")
+    );
     assert_eq!(result.units.into_values().collect::<Vec<_>>(), ["eV"]);
-    assert_eq!(server.received_requests().await.unwrap().pop().unwrap().url.query(), Some("filter=a%3E1%26b&response_fields=_lab_band_gap"));
+    assert_eq!(
+        server
+            .received_requests()
+            .await
+            .unwrap()
+            .pop()
+            .unwrap()
+            .url
+            .query(),
+        Some("filter=a%3E1%26b&response_fields=_lab_band_gap")
+    );
 }
 
 #[tokio::test]
 async fn an_index_lists_its_children() {
     let link = |id: &str, kind: &str| json!({"id": id, "attributes": {"link_type": kind, "base_url": {"href": format!("https://example.org/{id}")}}});
-    let server = serving(&[("/v1/info", info(true)), ("/v1/links", json!({"data": [link("oxides", "child"), link("top", "root")]}))]).await;
-    assert_eq!(read(&server).await.unwrap_err().hint.unwrap(), "add one of them: oxides at https://example.org/oxides");
+    let server = serving(&[
+        ("/v1/info", info(true)),
+        (
+            "/v1/links",
+            json!({"data": [link("oxides", "child"), link("top", "root")]}),
+        ),
+    ])
+    .await;
+    assert_eq!(
+        read(&server).await.unwrap_err().hint.unwrap(),
+        "add one of them: oxides at https://example.org/oxides"
+    );
 }
 
 #[tokio::test]
 async fn another_major_version_is_refused() {
-    let error = read(&serving(&[("/versions", "version\r\n3\r\n2\r\n".into())]).await).await.unwrap_err();
+    let error = read(&serving(&[("/versions", "version\r\n3\r\n2\r\n".into())]).await)
+        .await
+        .unwrap_err();
     assert!(error.message.contains("speaks OPTIMADE 3, 2"), "{error}");
 }

@@ -10,9 +10,35 @@ use crate::{
 
 /// Words before a noun that narrow nothing.
 const IDLE_QUALIFIERS: &[&str] = &[
-    "available", "basic", "complete", "comprehensive", "configured", "current", "detailed", "different", "entire", "existing", "full",
-    "general", "given", "individual", "known", "main", "more", "new", "other", "own", "particular", "registered", "relevant", "same",
-    "single", "specific", "specified", "various", "whole",
+    "available",
+    "basic",
+    "complete",
+    "comprehensive",
+    "configured",
+    "current",
+    "detailed",
+    "different",
+    "entire",
+    "existing",
+    "full",
+    "general",
+    "given",
+    "individual",
+    "known",
+    "main",
+    "more",
+    "new",
+    "other",
+    "own",
+    "particular",
+    "registered",
+    "relevant",
+    "same",
+    "single",
+    "specific",
+    "specified",
+    "various",
+    "whole",
 ];
 
 impl Grounder<'_> {
@@ -22,10 +48,18 @@ impl Grounder<'_> {
         let mut unused: Vec<Range<usize>> = Vec::new();
         let mut at = self.tokens.start;
         while at < self.tokens.end {
-            let doubted = doubted.iter().find(|tokens| tokens.start == at).map(ExactSizeIterator::len);
+            let doubted = doubted
+                .iter()
+                .find(|tokens| tokens.start == at)
+                .map(ExactSizeIterator::len);
             let length = doubted.unwrap_or_else(|| self.constraint_length(at));
             if length > 0 && !is_taken[at..at + length].contains(&true) {
-                let start = if self.is_negated(at) && english::is_negation(self.request.word(at - 1)) { at - 1 } else { at };
+                let start =
+                    if self.is_negated(at) && english::is_negation(self.request.word(at - 1)) {
+                        at - 1
+                    } else {
+                        at
+                    };
                 unused.push(start..at + length);
             }
             at += length.max(1);
@@ -36,18 +70,71 @@ impl Grounder<'_> {
     fn constraint_length(&self, at: usize) -> usize {
         let token = &self.request.tokens[at];
         let words = self.request.words_of(at..at + 1);
-        let is_described = || words.iter().all(|word| self.likeness.best(word.stem, &self.inputs.head).max(self.likeness.best(word.stem, &self.inputs.text)) >= 0.75);
+        let is_described = || {
+            words.iter().all(|word| {
+                self.likeness
+                    .best(word.stem, &self.inputs.head)
+                    .max(self.likeness.best(word.stem, &self.inputs.text))
+                    >= 0.75
+            })
+        };
         let is_stated = match token.form {
             _ if token.assigned_to.is_some() => true,
             _ if self.is_own_name(token.text) => false,
-            Some(Form::Name) if token.text.len() <= 4 && !token.text.contains(char::is_lowercase) => self.follows_preposition(at) && !is_described(),
+            Some(Form::Name)
+                if token.text.len() <= 4 && !token.text.contains(char::is_lowercase) =>
+            {
+                self.follows_preposition(at) && !is_described()
+            }
             Some(form) => form.is_certain() || words.is_empty() || !is_described(),
             None => match relative_time(&self.request.tokens[at..self.tokens.end]) {
-                0 => (self.is_qualifier(at) || self.is_negated(at) && !english::is_stop_word(&token.word) && self.is_filtered(at)) && !words.is_empty() && !is_described(),
-                length => return if is_described() && !words.is_empty() { 0 } else { length },
+                0 => {
+                    (self.is_qualifier(at)
+                        || self.is_criterion(at)
+                        || self.is_negated(at)
+                            && !english::is_stop_word(&token.word)
+                            && self.is_filtered(at))
+                        && !words.is_empty()
+                        && !is_described()
+                }
+                length => {
+                    return if is_described() && !words.is_empty() {
+                        0
+                    } else {
+                        length
+                    };
+                }
             },
         };
         usize::from(is_stated)
+    }
+
+    /// Whether a plain word says which ones: `about memory`, `by ada`, `assigned to ada`.
+    fn is_criterion(&self, at: usize) -> bool {
+        let link = self.request.word(at.wrapping_sub(1));
+        let follows_participle = english::is_preposition(link)
+            && link != "of"
+            && self.request.word(at.wrapping_sub(2)).ends_with("ed");
+        let is_link = matches!(
+            link,
+            "about"
+                | "by"
+                | "mentioning"
+                | "containing"
+                | "matching"
+                | "named"
+                | "called"
+                | "labelled"
+                | "labeled"
+                | "tagged"
+        );
+        let is_about_topic = at >= 2
+            && (self.request.tokens[at - 2].form.is_some()
+                || self.explained(at - 2) == 1.0
+                || self.request.word(at - 2).ends_with("ed"));
+        (is_link || follows_participle)
+            && is_about_topic
+            && self.request.tokens[at].gap == Gap::Space
     }
 
     fn follows_preposition(&self, at: usize) -> bool {
@@ -57,20 +144,59 @@ impl Grounder<'_> {
     /// Whether a word narrows the things that the endpoint is about: `locked` in `locked issues`.
     fn is_qualifier(&self, at: usize) -> bool {
         let word = self.request.word(at);
-        let known = self.request.words_of(at..at + 1).first().and_then(|word| self.request.stems[word.stem].known);
-        let is_adjective = word.ends_with("ed") || word.ends_with("est") || known.is_some_and(|known| known.can_be(Kind::Adjective));
-        let joins = |next: usize| self.request.tokens.get(next).is_some_and(|token| token.gap == Gap::Space);
-        let is_topic = |noun: usize| self.explained(noun) == 1.0 && english::looks_plural(self.request.word(noun));
-        let noun = (at + 1..at + 3).take_while(|&next| joins(next) && self.explained(next) == 1.0).find(|&noun| is_topic(noun));
-        let is_after_topic = at > 0 && joins(at) && is_topic(at - 1) && word.ends_with("ed") && self.request.word(at + 1) != "on";
-        let is_predicate = at > 2 && english::is_auxiliary(self.request.word(at - 1)) && self.is_filtered(at);
-        is_adjective && (noun.is_some() || is_after_topic || is_predicate) && !self.is_verb(at) && !IDLE_QUALIFIERS.contains(&word)
+        let known = self
+            .request
+            .words_of(at..at + 1)
+            .first()
+            .and_then(|word| self.request.stems[word.stem].known);
+        let is_adjective = word.ends_with("ed")
+            || word.ends_with("est")
+            || known.is_some_and(|known| known.can_be(Kind::Adjective));
+        let joins = |next: usize| {
+            self.request
+                .tokens
+                .get(next)
+                .is_some_and(|token| token.gap == Gap::Space)
+        };
+        let is_topic = |noun: usize| {
+            self.explained(noun) == 1.0 && english::looks_plural(self.request.word(noun))
+        };
+        let noun = (at + 1..at + 3)
+            .take_while(|&next| joins(next) && self.explained(next) == 1.0)
+            .find(|&noun| is_topic(noun));
+        let is_after_topic = at > 0
+            && joins(at)
+            && is_topic(at - 1)
+            && word.ends_with("ed")
+            && self.request.word(at + 1) != "on";
+        let is_predicate =
+            at > 2 && english::is_auxiliary(self.request.word(at - 1)) && self.is_filtered(at);
+        is_adjective
+            && (noun.is_some() || is_after_topic || is_predicate)
+            && !self.is_verb(at)
+            && !IDLE_QUALIFIERS.contains(&word)
     }
 
     /// Whether the words just before pick some of a list: `issues that are not …`, `issues without …`.
     fn is_filtered(&self, at: usize) -> bool {
-        let is_link = |word: &str| english::is_auxiliary(word) || english::is_negation(word) || matches!(word, "that" | "which" | "with" | "still");
-        let topic = (self.tokens.start..at).rev().find(|&before| !is_link(self.request.word(before)));
-        topic.is_some_and(|topic| topic + 1 < at && (self.explained(topic) == 1.0 && english::looks_plural(self.request.word(topic)) || self.request.tokens[topic].form.is_some() && (topic..at).any(|link| matches!(self.request.word(link), "that" | "which" | "without" | "except" | "excluding" | "with"))))
+        let is_link = |word: &str| {
+            english::is_auxiliary(word)
+                || english::is_negation(word)
+                || matches!(word, "that" | "which" | "with" | "still")
+        };
+        let topic = (self.tokens.start..at)
+            .rev()
+            .find(|&before| !is_link(self.request.word(before)));
+        topic.is_some_and(|topic| {
+            topic + 1 < at
+                && (self.explained(topic) == 1.0 && english::looks_plural(self.request.word(topic))
+                    || self.request.tokens[topic].form.is_some()
+                        && (topic..at).any(|link| {
+                            matches!(
+                                self.request.word(link),
+                                "that" | "which" | "without" | "except" | "excluding" | "with"
+                            )
+                        }))
+        })
     }
 }

@@ -75,15 +75,34 @@ pub(crate) struct Judged {
 }
 
 impl<'a> Grounder<'a> {
-    pub(crate) fn new(request: &'a Request<'a>, tokens: Range<usize>, profile: &'a Profile) -> Self {
+    pub(crate) fn new(
+        request: &'a Request<'a>,
+        tokens: Range<usize>,
+        profile: &'a Profile,
+    ) -> Self {
         let inputs = &profile.inputs;
         let likeness = Likeness::new(request, &inputs.lexicon);
         let explain = |at: usize| {
-            let words = request.words_of(at..at + 1).iter().filter(|word| word.role != Role::Implied);
-            words.map(|word| likeness.best(word.stem, &inputs.head)).reduce(f32::min).unwrap_or(0.0)
+            let words = request
+                .words_of(at..at + 1)
+                .iter()
+                .filter(|word| word.role != Role::Implied);
+            words
+                .map(|word| likeness.best(word.stem, &inputs.head))
+                .reduce(f32::min)
+                .unwrap_or(0.0)
         };
         let explained = (0..request.tokens.len()).map(explain).collect();
-        Self { request, tokens, profile, endpoint: &profile.endpoint, inputs, likeness, explained, is_open: vec![true; inputs.slots.len()] }
+        Self {
+            request,
+            tokens,
+            profile,
+            endpoint: &profile.endpoint,
+            inputs,
+            likeness,
+            explained,
+            is_open: vec![true; inputs.slots.len()],
+        }
     }
 
     pub(crate) fn explained(&self, token: usize) -> f32 {
@@ -91,36 +110,83 @@ impl<'a> Grounder<'a> {
     }
 
     pub(crate) fn ground(&mut self, wanted: &PlanRequest, weights: &Weights) -> Grounded {
-        let mut grounded = Grounded { is_taken: vec![false; self.request.tokens.len()], ..Grounded::default() };
+        let mut grounded = Grounded {
+            is_taken: vec![false; self.request.tokens.len()],
+            ..Grounded::default()
+        };
         self.take_stated(wanted, &mut grounded);
         let parameters = &self.endpoint.spec().parameters;
-        if let Some(filter) = parameters.iter().find(|one| one.language.is_some() && !grounded.arguments.contains_key(&one.name)) {
-            let can_sort = parameters.iter().any(|one| one.name == "sort") && !grounded.arguments.contains_key("sort");
-            FilterWriter::new(self.request, self.tokens.clone(), self.profile.outputs()).write(&filter.name, can_sort, &mut grounded);
+        if let Some(filter) = parameters
+            .iter()
+            .find(|one| one.language.is_some() && !grounded.arguments.contains_key(&one.name))
+        {
+            let can_sort = parameters.iter().any(|one| one.name == "sort")
+                && !grounded.arguments.contains_key("sort");
+            FilterWriter::new(self.request, self.tokens.clone(), self.profile.outputs()).write(
+                &filter.name,
+                can_sort,
+                &mut grounded,
+            );
             // Beside a filter, words give only the number of results.
-            self.is_open.iter_mut().zip(&self.inputs.slots).for_each(|(is_open, slot)| *is_open &= slot.expects == Expects::Limit);
+            self.is_open
+                .iter_mut()
+                .zip(&self.inputs.slots)
+                .for_each(|(is_open, slot)| *is_open &= slot.expects == Expects::Limit);
         }
         let mut judged = self.judge(weights);
         judged.sort_by(|left, right| right.probability.total_cmp(&left.probability));
         let mut is_value = grounded.is_taken.clone();
-        for Judged { reading, probability, signals, .. } in judged.into_iter().take_while(|judged| judged.probability >= WORTH_REPORTING) {
+        for Judged {
+            reading,
+            probability,
+            signals,
+            ..
+        } in judged
+            .into_iter()
+            .take_while(|judged| judged.probability >= WORTH_REPORTING)
+        {
             let slots = reading.slot..reading.slot + 1 + usize::from(reading.second.is_some());
             if is_value[reading.tokens.clone()].contains(&true) {
                 continue;
             }
-            let is_excluded = signals.negated > 0.0 || self.is_compared(&reading) && signals.direction_agrees == 0.0;
-            if probability < SURE_ENOUGH || is_excluded || self.is_open[slots.clone()].contains(&false) {
-                grounded.doubted.extend((self.is_open[reading.slot] || matches!(reading.kind, Kind::Choice(_))).then_some(reading.tokens));
+            let is_excluded = signals.negated > 0.0
+                || self.is_compared(&reading) && signals.direction_agrees == 0.0;
+            if probability < SURE_ENOUGH
+                || is_excluded
+                || self.is_open[slots.clone()].contains(&false)
+            {
+                grounded.doubted.extend(
+                    (self.is_open[reading.slot] || matches!(reading.kind, Kind::Choice(_)))
+                        .then_some(reading.tokens),
+                );
                 continue;
             }
             let (text, span) = self.request.span(&reading.tokens);
-            for (place, value) in slots.zip([Some(reading.value), reading.second].into_iter().flatten()) {
+            for (place, value) in
+                slots.zip([Some(reading.value), reading.second].into_iter().flatten())
+            {
                 let slot = &self.inputs.slots[place];
                 self.is_open[place] = false;
                 insert(&mut grounded.arguments, &slot.keys, value);
-                grounded.origins.insert(slot.keys.join("."), Origin::Request { text: text.to_owned(), start: span.start, end: span.end });
-                let beside = reading.tokens.start.saturating_sub(2)..(reading.tokens.end + 1).min(is_value.len());
-                beside.filter(|&at| self.request.tokens[at].form.is_none() && self.best_of(at, &slot.name).max(self.best_of(at, &slot.thing)) >= 0.7).for_each(|at| grounded.is_taken[at] = true);
+                grounded.origins.insert(
+                    slot.keys.join("."),
+                    Origin::Request {
+                        text: text.to_owned(),
+                        start: span.start,
+                        end: span.end,
+                    },
+                );
+                let beside = reading.tokens.start.saturating_sub(2)
+                    ..(reading.tokens.end + 1).min(is_value.len());
+                beside
+                    .filter(|&at| {
+                        self.request.tokens[at].form.is_none()
+                            && self
+                                .best_of(at, &slot.name)
+                                .max(self.best_of(at, &slot.thing))
+                                >= 0.7
+                    })
+                    .for_each(|at| grounded.is_taken[at] = true);
             }
             is_value[reading.tokens.clone()].fill(true);
             grounded.is_taken[reading.tokens].fill(true);
@@ -131,45 +197,114 @@ impl<'a> Grounder<'a> {
     /// Takes the caller's arguments, and then `name=value` from the words.
     fn take_stated(&mut self, wanted: &PlanRequest, grounded: &mut Grounded) {
         let is_assigned = |at: &usize| self.request.tokens[*at].assigned_to.is_some();
-        if wanted.arguments.is_empty() && wanted.text_arguments.is_empty() && !self.tokens.clone().any(|at| is_assigned(&at)) {
+        if wanted.arguments.is_empty()
+            && wanted.text_arguments.is_empty()
+            && !self.tokens.clone().any(|at| is_assigned(&at))
+        {
             return;
         }
         let parameters = self.endpoint.parameters();
-        let any_member = self.endpoint.spread_body().and_then(|body| body.other_members());
-        let shape = |name: &str| parameters.iter().find(|parameter| parameter.name == name).map(|parameter| &parameter.shape).or(any_member.as_ref());
-        let typed = wanted.text_arguments.iter().filter_map(|(name, text)| Some((name, read_as(shape(name)?, text))));
-        for (name, value) in typed.chain(wanted.arguments.iter().filter(|(name, _)| shape(name).is_some()).map(|(name, value)| (name, value.clone()))) {
+        let any_member = self
+            .endpoint
+            .spread_body()
+            .and_then(|body| body.other_members());
+        let shape = |name: &str| {
+            parameters
+                .iter()
+                .find(|parameter| parameter.name == name)
+                .map(|parameter| &parameter.shape)
+                .or(any_member.as_ref())
+        };
+        let typed = wanted
+            .text_arguments
+            .iter()
+            .filter_map(|(name, text)| Some((name, read_as(shape(name)?, text))));
+        for (name, value) in typed.chain(
+            wanted
+                .arguments
+                .iter()
+                .filter(|(name, _)| shape(name).is_some())
+                .map(|(name, value)| (name, value.clone())),
+        ) {
             grounded.arguments.insert(name.clone(), value);
             grounded.origins.insert(name.clone(), Origin::Caller);
         }
         // Words that repeat a stated value ask for nothing more.
         for at in self.tokens.clone() {
             let text = self.request.tokens[at].value();
-            let is_given = |part: &str| grounded.arguments.values().any(|value| value.plain().eq_ignore_ascii_case(part));
+            let is_given = |part: &str| {
+                grounded
+                    .arguments
+                    .values()
+                    .any(|value| value.plain().eq_ignore_ascii_case(part))
+            };
             grounded.is_taken[at] = is_given(text) || text.split('/').all(is_given);
         }
         for at in self.tokens.clone().filter(is_assigned) {
             let token = &self.request.tokens[at];
             let name = token.assigned_to.unwrap_or_default();
-            let alike = || parameters.iter().find(|parameter| [&*parameter.name].iter().chain(&parameter.aliases).any(|own| name_letters(own).eq(name_letters(name))));
-            let Some(parameter) = parameters.iter().find(|parameter| parameter.name == name).or_else(alike) else { continue };
+            let alike = || {
+                parameters.iter().find(|parameter| {
+                    [&*parameter.name]
+                        .iter()
+                        .chain(&parameter.aliases)
+                        .any(|own| name_letters(own).eq(name_letters(name)))
+                })
+            };
+            let Some(parameter) = parameters
+                .iter()
+                .find(|parameter| parameter.name == name)
+                .or_else(alike)
+            else {
+                continue;
+            };
             grounded.is_taken[at] = true;
             if !grounded.arguments.contains_key(&*parameter.name) {
-                let text = if parameter.shape.items().is_some() { token.text } else { token.value() };
-                grounded.arguments.insert(parameter.name.to_string(), parameter.read(text));
-                grounded.origins.insert(parameter.name.to_string(), Origin::Request { text: token.text.to_owned(), start: token.span.start, end: token.span.end });
+                let text = if parameter.shape.items().is_some() {
+                    token.text
+                } else {
+                    token.value()
+                };
+                grounded
+                    .arguments
+                    .insert(parameter.name.to_string(), parameter.read(text));
+                grounded.origins.insert(
+                    parameter.name.to_string(),
+                    Origin::Request {
+                        text: token.text.to_owned(),
+                        start: token.span.start,
+                        end: token.span.end,
+                    },
+                );
             }
         }
         // The caller's value also answers the words that would have given that argument.
-        let is_given = |place: usize| grounded.arguments.contains_key(&self.inputs.slots[place].keys[0]);
-        let given: Vec<usize> = (0..self.is_open.len()).filter(|&place| is_given(place)).collect();
-        for Judged { reading, .. } in self.judge(&Weights::fitted()).into_iter().filter(|judged| judged.probability >= SURE_ENOUGH && given.contains(&judged.reading.slot)) {
-            let other_half = reading.second.filter(|_| !given.contains(&(reading.slot + 1)));
+        let is_given = |place: usize| {
+            grounded
+                .arguments
+                .contains_key(&self.inputs.slots[place].keys[0])
+        };
+        let given: Vec<usize> = (0..self.is_open.len())
+            .filter(|&place| is_given(place))
+            .collect();
+        for Judged { reading, .. } in self.judge(&Weights::fitted()).into_iter().filter(|judged| {
+            judged.probability >= SURE_ENOUGH && given.contains(&judged.reading.slot)
+        }) {
+            let other_half = reading
+                .second
+                .filter(|_| !given.contains(&(reading.slot + 1)));
             if let Some(value) = other_half {
                 let (text, span) = self.request.span(&reading.tokens);
                 let name = &self.inputs.slots[reading.slot + 1].keys[0];
                 grounded.arguments.insert(name.clone(), value);
-                grounded.origins.insert(name.clone(), Origin::Request { text: text.to_owned(), start: span.start, end: span.end });
+                grounded.origins.insert(
+                    name.clone(),
+                    Origin::Request {
+                        text: text.to_owned(),
+                        start: span.start,
+                        end: span.end,
+                    },
+                );
             }
             grounded.is_taken[reading.tokens].fill(true);
         }
@@ -184,28 +319,56 @@ impl<'a> Grounder<'a> {
         let measure = |reading: Reading| {
             let signals = self.measure(&reading);
             let score = weights.score(Judgement::Argument, &signals.values());
-            Judged { reading, signals, standing: AssignmentSignals { constant: 1.0, score, ..AssignmentSignals::default() }, probability: 0.0 }
+            Judged {
+                reading,
+                signals,
+                standing: AssignmentSignals {
+                    constant: 1.0,
+                    score,
+                    ..AssignmentSignals::default()
+                },
+                probability: 0.0,
+            }
         };
         let mut judged: Vec<Judged> = self.readings().into_iter().map(measure).collect();
         let rivals: Vec<(usize, Reading, f32)> = (judged.iter().enumerate())
             .filter(|(_, one)| one.standing.score > FLOOR)
             .map(|(place, one)| (place, one.reading.clone(), one.standing.score))
             .collect();
-        for (place, Judged { reading, standing, probability, signals }) in judged.iter_mut().enumerate() {
+        for (
+            place,
+            Judged {
+                reading,
+                standing,
+                probability,
+                signals,
+            },
+        ) in judged.iter_mut().enumerate()
+        {
             let (mut in_slot, mut for_tokens) = (FLOOR, FLOOR);
             for (_, rival, score) in rivals.iter().filter(|(other, ..)| *other != place) {
-                let is_same_slot = rival.slot == reading.slot || (rival.second.is_some() && rival.slot + 1 == reading.slot);
+                let is_same_slot = rival.slot == reading.slot
+                    || (rival.second.is_some() && rival.slot + 1 == reading.slot);
                 if is_same_slot && rival.value != reading.value {
                     in_slot = in_slot.max(*score);
                 }
-                if !is_same_slot && rival.tokens.start < reading.tokens.end && reading.tokens.start < rival.tokens.end {
+                if !is_same_slot
+                    && rival.tokens.start < reading.tokens.end
+                    && reading.tokens.start < rival.tokens.end
+                {
                     for_tokens = for_tokens.max(*score);
                 }
             }
             let lead = |rival: f32| (standing.score - rival).clamp(-4.0, 3.0);
-            (standing.behind_in_slot, standing.ahead_in_slot) = (lead(in_slot).min(0.0), lead(in_slot).max(0.0));
-            (standing.behind_for_tokens, standing.ahead_for_tokens) = (lead(for_tokens).min(0.0), lead(for_tokens).max(0.0));
-            standing.rival_free_and_required = signals.required * standing.ahead_in_slot.min(standing.ahead_for_tokens).min(1.5);
+            (standing.behind_in_slot, standing.ahead_in_slot) =
+                (lead(in_slot).min(0.0), lead(in_slot).max(0.0));
+            (standing.behind_for_tokens, standing.ahead_for_tokens) =
+                (lead(for_tokens).min(0.0), lead(for_tokens).max(0.0));
+            standing.rival_free_and_required = signals.required
+                * standing
+                    .ahead_in_slot
+                    .min(standing.ahead_for_tokens)
+                    .min(1.5);
             *probability = weights.probability(Judgement::Assignment, &standing.values());
         }
         judged
@@ -217,7 +380,11 @@ impl<'a> Grounder<'a> {
             Some(name) => format!("{name}={}", self.request.span(&tokens).0),
             None => self.request.span(&tokens).0.to_owned(),
         };
-        let mut unused: Vec<String> = self.unused(&grounded.is_taken, &grounded.doubted).into_iter().map(text).collect();
+        let mut unused: Vec<String> = self
+            .unused(&grounded.is_taken, &grounded.doubted)
+            .into_iter()
+            .map(text)
+            .collect();
         if self.request.has_unread_values {
             unused.push("values after the first 400 words".to_owned());
         }
@@ -226,48 +393,81 @@ impl<'a> Grounder<'a> {
 
     /// The dotted name and the value that a judged reading would set.
     pub(crate) fn outcome(&self, judged: &Judged) -> (Vec<String>, Json) {
-        (self.inputs.slots[judged.reading.slot].keys.clone(), judged.reading.value.clone())
+        (
+            self.inputs.slots[judged.reading.slot].keys.clone(),
+            judged.reading.value.clone(),
+        )
     }
 
     /// A token's best match among some terms.
     fn best_of(&self, token: usize, terms: &[TermId]) -> f32 {
-        let words = self.request.words_of(token..token + 1).iter().filter(|word| word.role != Role::Implied);
-        words.map(|word| self.likeness.best(word.stem, terms)).fold(0.0, f32::max)
+        let words = self
+            .request
+            .words_of(token..token + 1)
+            .iter()
+            .filter(|word| word.role != Role::Implied);
+        words
+            .map(|word| self.likeness.best(word.stem, terms))
+            .fold(0.0, f32::max)
     }
 
     pub(crate) fn is_verb(&self, token: usize) -> bool {
-        self.request.clauses.iter().any(|clause| clause.lead.is_some_and(|lead| lead.verb == Some(token)))
+        self.request
+            .clauses
+            .iter()
+            .any(|clause| clause.lead.is_some_and(|lead| lead.verb == Some(token)))
     }
 
     fn is_own_name(&self, text: &str) -> bool {
         let route = self.endpoint.route();
-        text.strip_suffix(&route.endpoint).is_some_and(|before| before.is_empty() || before.strip_suffix('.') == Some(route.tool.as_str()))
+        text.strip_suffix(&route.endpoint).is_some_and(|before| {
+            before.is_empty() || before.strip_suffix('.') == Some(route.tool.as_str())
+        })
     }
 
     /// Whether `not`, `without` or the like stands before the token, with only small words between.
     fn is_negated(&self, token: usize) -> bool {
         let before = (token.saturating_sub(3).max(self.tokens.start)..token).rev();
-        let mut joined = before.take_while(|&at| self.request.tokens[at + 1].gap == crate::request::Gap::Space).map(|at| self.request.word(at));
-        let is_small = |word: &str| english::is_determiner(word) || english::is_preposition(word) || matches!(word, "include" | "be" | "yet" | "need" | "want");
-        joined.find(|word| english::is_negation(word) || !is_small(word)).is_some_and(english::is_negation)
+        let mut joined = before
+            .take_while(|&at| self.request.tokens[at + 1].gap == crate::request::Gap::Space)
+            .map(|at| self.request.word(at));
+        let is_small = |word: &str| {
+            english::is_determiner(word)
+                || english::is_preposition(word)
+                || matches!(word, "include" | "be" | "yet" | "need" | "want")
+        };
+        joined
+            .find(|word| english::is_negation(word) || !is_small(word))
+            .is_some_and(english::is_negation)
     }
 
     /// Whether a number is a bound, as in `more than 100`, and so not the value of a plain parameter.
     fn is_compared(&self, reading: &Reading) -> bool {
         let slot = &self.inputs.slots[reading.slot];
         let is_bound = self.request.word(reading.tokens.start.wrapping_sub(1)) == "than";
-        is_bound && slot.expects != Expects::Limit && !["minimum", "maximum", "at least", "threshold"].iter().any(|word| slot.description.contains(word))
+        is_bound
+            && slot.expects != Expects::Limit
+            && !["minimum", "maximum", "at least", "threshold"]
+                .iter()
+                .any(|word| slot.description.contains(word))
     }
 }
 
 /// Sets an argument, or a member inside one.
 fn insert(arguments: &mut Arguments, keys: &[String], value: Json) {
-    let Some((name, inside)) = keys.split_first() else { return };
+    let Some((name, inside)) = keys.split_first() else {
+        return;
+    };
     if inside.is_empty() {
         arguments.insert(name.clone(), value);
         return;
     }
-    let mut members: Arguments = arguments.get(name).and_then(Json::members).into_iter().flatten().collect();
+    let mut members: Arguments = arguments
+        .get(name)
+        .and_then(Json::members)
+        .into_iter()
+        .flatten()
+        .collect();
     insert(&mut members, inside, value);
     arguments.insert(name.clone(), Json::object(members));
 }

@@ -49,19 +49,45 @@ pub(crate) struct Chooser<'a> {
 }
 
 impl<'a> Chooser<'a> {
-    pub(crate) fn new(request: &'a Request<'a>, tokens: Range<usize>, outputs: &'a Outputs, grounder: &Grounder<'_>, grounded: &Grounded) -> Self {
+    pub(crate) fn new(
+        request: &'a Request<'a>,
+        tokens: Range<usize>,
+        outputs: &'a Outputs,
+        grounder: &Grounder<'_>,
+        grounded: &Grounded,
+    ) -> Self {
         let mut openness = vec![-1.0_f32; request.stems.len()];
-        for word in request.words_of(tokens.clone()).iter().filter(|word| word.role != Role::Implied) {
+        for word in request
+            .words_of(tokens.clone())
+            .iter()
+            .filter(|word| word.role != Role::Implied)
+        {
             let token = &request.tokens[word.token];
             let is_taken = grounded.is_taken[word.token];
-            if word.role == Role::Valued && (is_taken || token.form.is_some_and(|form| form.is_certain())) {
+            if word.role == Role::Valued
+                && (is_taken || token.form.is_some_and(|form| form.is_certain()))
+            {
                 continue;
             }
-            let is_idle = english::action(&token.word).is_some() && grounder.is_verb(word.token) || matches!(&*token.word, "only" | "details" | "info" | "information" | "data" | "everything");
-            let open = if is_taken || is_idle { 0.0 } else { 1.0 - grounder.explained(word.token).powi(3) };
+            let is_idle = english::action(&token.word).is_some() && grounder.is_verb(word.token)
+                || matches!(
+                    &*token.word,
+                    "only" | "details" | "info" | "information" | "data" | "everything"
+                );
+            let open = if is_taken || is_idle {
+                0.0
+            } else {
+                1.0 - grounder.explained(word.token).powi(3)
+            };
             openness[word.stem] = openness[word.stem].max(open);
         }
-        Self { request, tokens, outputs, likeness: Likeness::new(request, &outputs.lexicon), openness }
+        Self {
+            request,
+            tokens,
+            outputs,
+            likeness: Likeness::new(request, &outputs.lexicon),
+            openness,
+        }
     }
 
     /// Chooses, and marks the tokens that name a chosen field as taken.
@@ -70,7 +96,11 @@ impl<'a> Chooser<'a> {
             return Chosen::default();
         }
         let signals = self.measure();
-        let mut ranked: Vec<(f32, usize)> = signals.iter().map(|signals| weights.probability(Judgement::Field, &signals.values())).zip(0..).collect();
+        let mut ranked: Vec<(f32, usize)> = signals
+            .iter()
+            .map(|signals| weights.probability(Judgement::Field, &signals.values()))
+            .zip(0..)
+            .collect();
         ranked.retain(|&(_, place)| !self.outputs.fields[place].is_envelope);
         ranked.sort_by(|left, right| right.0.total_cmp(&left.0));
         let (mut kept, mut named, mut risk) = (self.outputs.identifiers.clone(), Vec::new(), 0.0);
@@ -79,13 +109,30 @@ impl<'a> Chooser<'a> {
             let is_worthwhile = probability >= WORTH_KEEPING && rest > SAFE_RISK;
             rest -= probability;
             let members = self.stands_for(place);
-            let contains = |outer: usize, inner: usize| outer != inner && self.outputs.fields[outer].path.contains(&self.outputs.fields[inner].path);
-            let is_covered = members.iter().all(|&member| kept.iter().any(|&other| other == member || contains(other, member)));
-            let is_narrowed = members == [place] && kept.iter().any(|&other| contains(place, other));
-            let added = members.iter().filter(|member| !kept.contains(member)).count();
-            let is_spelled_out = signals[place].whole_name_asked > 0.0 && signals[place].parent_unasked < 0.3 && signals[place].best_for_a_word > 0.5;
+            let contains = |outer: usize, inner: usize| {
+                outer != inner
+                    && self.outputs.fields[outer]
+                        .path
+                        .contains(&self.outputs.fields[inner].path)
+            };
+            let is_covered = members.iter().all(|&member| {
+                kept.iter()
+                    .any(|&other| other == member || contains(other, member))
+            });
+            let is_narrowed =
+                members == [place] && kept.iter().any(|&other| contains(place, other));
+            let added = members
+                .iter()
+                .filter(|member| !kept.contains(member))
+                .count();
+            let is_spelled_out = signals[place].whole_name_asked > 0.0
+                && signals[place].parent_unasked < 0.3
+                && signals[place].best_for_a_word > 0.5;
             let is_named = probability >= NAMED || is_spelled_out;
-            if is_named || is_covered || (is_worthwhile && kept.len() + added <= MAX_FIELDS && !is_narrowed) {
+            if is_named
+                || is_covered
+                || (is_worthwhile && kept.len() + added <= MAX_FIELDS && !is_narrowed)
+            {
                 named.extend((is_named && members == [place]).then_some(place));
                 kept.extend(members.into_iter().filter(|_| !is_covered && !is_narrowed));
             } else {
@@ -96,36 +143,70 @@ impl<'a> Chooser<'a> {
             }
         }
         let best = ranked.first().map_or(0.0, |(probability, _)| *probability);
-        let likely: Vec<_> = ranked.iter().take(MAX_FIELDS).flat_map(|&(_, place)| self.outputs.fields[place].names.concat()).collect();
-        let accounted = (0..self.openness.len()).map(|stem| self.likeness.best(stem, &likely)).collect();
+        let likely: Vec<_> = ranked
+            .iter()
+            .take(MAX_FIELDS)
+            .flat_map(|&(_, place)| self.outputs.fields[place].names.concat())
+            .collect();
+        let accounted = (0..self.openness.len())
+            .map(|stem| self.likeness.best(stem, &likely))
+            .collect();
         if risk > MOST_RISK || best < 0.1 {
-            return Chosen { accounted, ..Chosen::default() };
+            return Chosen {
+                accounted,
+                ..Chosen::default()
+            };
         }
         let mut seen = std::collections::BTreeSet::new();
         kept.retain(|&place| seen.insert(place));
-        let paths = |places: &mut dyn Iterator<Item = &usize>| places.map(|&place| self.outputs.fields[place].path.clone()).collect();
-        Chosen { fields: paths(&mut kept.iter()), supporting: paths(&mut kept.iter().filter(|place| !named.contains(*place))), accounted }
+        let paths = |places: &mut dyn Iterator<Item = &usize>| {
+            places
+                .map(|&place| self.outputs.fields[place].path.clone())
+                .collect()
+        };
+        Chosen {
+            fields: paths(&mut kept.iter()),
+            supporting: paths(&mut kept.iter().filter(|place| !named.contains(*place))),
+            accounted,
+        }
     }
 
     /// The fields that are kept for one that is asked for: an object brings its identifying members.
     fn stands_for(&self, place: usize) -> Vec<usize> {
         let field = &self.outputs.fields[place];
         let is_object = matches!(field.holds, Holds::Object | Holds::Person);
-        if is_object && !field.identifiers.is_empty() { field.identifiers.clone() } else { vec![place] }
+        if is_object && !field.identifiers.is_empty() {
+            field.identifiers.clone()
+        } else {
+            vec![place]
+        }
     }
 
     /// A name or slug that spells a field asks for that field, and is no filter.
     fn mark(&self, place: usize, is_taken: &mut [bool]) {
         let terms = self.outputs.fields[place].names.concat();
-        for at in self.tokens.clone().filter(|&at| self.request.tokens[at].form.is_some_and(|form| !form.is_certain())) {
+        for at in self.tokens.clone().filter(|&at| {
+            self.request.tokens[at]
+                .form
+                .is_some_and(|form| !form.is_certain())
+        }) {
             let words = self.request.words_of(at..at + 1);
-            is_taken[at] |= words.last().is_some_and(|word| self.likeness.best(word.stem, &terms) >= 0.75);
+            is_taken[at] |= words
+                .last()
+                .is_some_and(|word| self.likeness.best(word.stem, &terms) >= 0.75);
         }
     }
 
     /// Each field with the paths that choosing it would keep.
     pub(crate) fn outcomes(&self) -> impl Iterator<Item = Option<Vec<&FieldPath>>> {
-        let paths = |place: usize| self.stands_for(place).into_iter().chain([place]).map(|member| &self.outputs.fields[member].path).collect();
-        (0..self.outputs.fields.len()).map(move |place| (!self.outputs.fields[place].is_envelope).then(|| paths(place)))
+        let paths = |place: usize| {
+            self.stands_for(place)
+                .into_iter()
+                .chain([place])
+                .map(|member| &self.outputs.fields[member].path)
+                .collect()
+        };
+        (0..self.outputs.fields.len())
+            .map(move |place| (!self.outputs.fields[place].is_envelope).then(|| paths(place)))
     }
 }

@@ -11,7 +11,10 @@ use crate::{
     },
 };
 
-const REACH: Reach = Reach { depth: 5, fields: 500 };
+const REACH: Reach = Reach {
+    depth: 5,
+    fields: 500,
+};
 const MAX_DESCRIPTION_BYTES: usize = 140;
 
 #[derive(Debug)]
@@ -69,25 +72,52 @@ impl Outputs {
     pub(crate) fn new(endpoint: &Endpoint) -> Self {
         let tree = unfold(endpoint, REACH);
         let mut vocabulary = Vocabulary::default();
-        let mut fields: Vec<Output> = tree.nodes.iter().map(|node| Output::new(node, &mut vocabulary)).collect();
+        let mut fields: Vec<Output> = tree
+            .nodes
+            .iter()
+            .map(|node| Output::new(node, &mut vocabulary))
+            .collect();
         for place in 0..fields.len() {
-            let (Some(parent), identity) = (fields[place].parent, fields[place].identity) else { continue };
-            let is_personal = matches!(&*fields[place].path.name().to_lowercase().replace('_', ""), "login" | "username" | "email" | "emailaddress" | "firstname" | "displayname");
-            fields[parent].holds = if is_personal || fields[parent].holds == Holds::Person { Holds::Person } else { Holds::Object };
-            fields[parent].identifiers.extend((identity != Identity::None).then_some(place));
+            let (Some(parent), identity) = (fields[place].parent, fields[place].identity) else {
+                continue;
+            };
+            let is_personal = matches!(
+                &*fields[place].path.name().to_lowercase().replace('_', ""),
+                "login" | "username" | "email" | "emailaddress" | "firstname" | "displayname"
+            );
+            fields[parent].holds = if is_personal || fields[parent].holds == Holds::Person {
+                Holds::Person
+            } else {
+                Holds::Object
+            };
+            fields[parent]
+                .identifiers
+                .extend((identity != Identity::None).then_some(place));
         }
         for place in 0..fields.len() {
-            fields[place].identifiers = best_identifiers(&fields, fields[place].identifiers.clone());
+            fields[place].identifiers =
+                best_identifiers(&fields, fields[place].identifiers.clone());
         }
-        let of_record = (0..fields.len()).filter(|&place| (fields[place].level == 1 && fields[place].identity != Identity::None) || fields[place].identity == Identity::Declared);
-        Self { identifiers: best_identifiers(&fields, of_record.collect()), lexicon: Lexicon::new(vocabulary), fields, is_list: tree.is_list }
+        let of_record = (0..fields.len()).filter(|&place| {
+            (fields[place].level == 1 && fields[place].identity != Identity::None)
+                || fields[place].identity == Identity::Declared
+        });
+        Self {
+            identifiers: best_identifiers(&fields, of_record.collect()),
+            lexicon: Lexicon::new(vocabulary),
+            fields,
+            is_list: tree.is_list,
+        }
     }
 }
 
 /// Those that are declared or, failing that, one key and one thing that people know it by.
 fn best_identifiers(fields: &[Output], mut places: Vec<usize>) -> Vec<usize> {
     places.sort_by_key(|&place| (fields[place].identity, fields[place].path.name().len()));
-    if places.first().is_some_and(|&first| fields[first].identity == Identity::Declared) {
+    if places
+        .first()
+        .is_some_and(|&first| fields[first].identity == Identity::Declared)
+    {
         places.retain(|&place| fields[place].identity == Identity::Declared);
         return places;
     }
@@ -100,19 +130,35 @@ impl Output {
     fn new(node: &Node<'_>, vocabulary: &mut Vocabulary) -> Self {
         let field = &node.field;
         let name = field.path.name();
-        let names: Vec<_> = [name].into_iter().chain(field.aliases()).map(|name| vocabulary.read(name)).collect();
-        let about = vocabulary.read(&plain_prose(first_sentence(field.description()), MAX_DESCRIPTION_BYTES));
+        let names: Vec<_> = [name]
+            .into_iter()
+            .chain(field.aliases())
+            .map(|name| vocabulary.read(name))
+            .collect();
+        let about = vocabulary.read(&plain_prose(
+            first_sentence(field.description()),
+            MAX_DESCRIPTION_BYTES,
+        ));
         let mut meaning = Sum::default();
-        names.iter().for_each(|name| vocabulary.add_to(&mut meaning, name, 1.0));
+        names
+            .iter()
+            .for_each(|name| vocabulary.add_to(&mut meaning, name, 1.0));
         vocabulary.add_to(&mut meaning, &about, 0.3);
         let mut words = Vec::new();
         each_word(name, |word| words.push(word.to_owned()));
         let element = field.shape.as_ref().map(|shape| shape.element());
-        let types = element.as_ref().map(|shape| shape.types()).unwrap_or_default();
-        let holds = match (words.last().map_or("", String::as_str), element.as_ref().map(|shape| Expects::of(name, "", shape))) {
+        let types = element
+            .as_ref()
+            .map(|shape| shape.types())
+            .unwrap_or_default();
+        let holds = match (
+            words.last().map_or("", String::as_str),
+            element.as_ref().map(|shape| Expects::of(name, "", shape)),
+        ) {
             (_, Some(Expects::Flag)) => Holds::Flag,
             (_, Some(Expects::Structure)) => Holds::Object,
-            (_, Some(Expects::Date)) | ("at" | "on" | "date" | "time" | "created" | "updated", _) => Holds::Time,
+            (_, Some(Expects::Date))
+            | ("at" | "on" | "date" | "time" | "created" | "updated", _) => Holds::Time,
             (_, Some(Expects::Url)) | ("href", _) => Holds::Link,
             ("state" | "status", _) => Holds::State,
             (_, Some(Expects::Number | Expects::Limit)) => Holds::Number,
@@ -136,7 +182,10 @@ impl Output {
             meaning: meaning.direction(),
             holds,
             unit: field.unit().map(str::to_owned),
-            is_list: field.shape.as_ref().is_some_and(|shape| shape.types().has(Types::ARRAY)),
+            is_list: field
+                .shape
+                .as_ref()
+                .is_some_and(|shape| shape.types().has(Types::ARRAY)),
             identity,
             identifiers: Vec::new(),
         }

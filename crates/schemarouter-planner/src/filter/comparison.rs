@@ -7,8 +7,20 @@ use crate::request::Request;
 /// The operator around the value at `at`, and the tokens of the whole phrase. No words mean equality.
 pub(super) fn operator(request: &Request<'_>, at: usize) -> (&'static str, Range<usize>) {
     let word = |back: usize| request.word(at.wrapping_sub(back));
-    let before = request.query.get(..request.tokens[at].span.start).unwrap_or_default().trim_end();
-    let signs = [("<=", "<="), (">=", ">="), ("≤", "<="), ("≥", ">="), ("!=", "!="), ("<", "<"), (">", ">")];
+    let before = request
+        .query
+        .get(..request.tokens[at].span.start)
+        .unwrap_or_default()
+        .trim_end();
+    let signs = [
+        ("<=", "<="),
+        (">=", ">="),
+        ("≤", "<="),
+        ("≥", ">="),
+        ("!=", "!="),
+        ("<", "<"),
+        (">", ">"),
+    ];
     if let Some((_, operator)) = signs.iter().find(|(sign, _)| before.ends_with(sign)) {
         return (operator, at..at + 1);
     }
@@ -34,11 +46,13 @@ pub(super) fn operator(request: &Request<'_>, at: usize) -> (&'static str, Range
 
 /// `3 or fewer`, `3 elements or more`.
 fn trailing(request: &Request<'_>, at: usize) -> (&'static str, Range<usize>) {
-    let phrase = (at + 1..at + 4).find(|&next| request.word(next) == "or").and_then(|or| match request.word(or + 1) {
-        "fewer" | "less" | "lower" | "below" => Some(("<=", or)),
-        "more" | "higher" | "greater" | "above" => Some((">=", or)),
-        _ => None,
-    });
+    let phrase = (at + 1..at + 4)
+        .find(|&next| request.word(next) == "or")
+        .and_then(|or| match request.word(or + 1) {
+            "fewer" | "less" | "lower" | "below" => Some(("<=", or)),
+            "more" | "higher" | "greater" | "above" => Some((">=", or)),
+            _ => None,
+        });
     match phrase {
         Some((operator, or)) => (operator, at..if or == at + 1 { or + 2 } else { at + 1 }),
         None if request.word(at.wrapping_sub(1)) == "not" => ("!=", at - 1..at + 1),

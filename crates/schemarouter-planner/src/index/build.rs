@@ -3,7 +3,10 @@
 use std::{collections::BTreeMap, rc::Rc};
 
 use rustc_hash::FxHashMap;
-use schemarouter_core::{Effect, Endpoint, Location, Parameter, RouteRule, Tool, Types, excerpt, first_sentence, identifier_words};
+use schemarouter_core::{
+    Effect, Endpoint, Location, Parameter, RouteRule, Tool, Types, excerpt, first_sentence,
+    identifier_words,
+};
 
 use super::{Entry, Need, Segment, Zone, producers};
 use crate::{
@@ -12,7 +15,7 @@ use crate::{
     words::{
         TermId, each_word,
         english::{self, Action},
-        plain_prose,
+        plain_prose, spelling_hash,
         vector::Sum,
     },
 };
@@ -24,7 +27,10 @@ const MAX_PARAMETERS: usize = 60;
 const MAX_CHOICES: usize = 16;
 const MAX_NEEDS: usize = 8;
 const MAX_TERMS_A_ZONE: usize = 64;
-const FIELD_REACH: Reach = Reach { depth: 3, fields: 160 };
+const FIELD_REACH: Reach = Reach {
+    depth: 3,
+    fields: 160,
+};
 
 /// Terms by the zone that they stand in, each list without repeats.
 type Zones = Vec<(u32, Rc<[TermId]>)>;
@@ -52,14 +58,21 @@ impl Segment {
     /// Indexes a tool, with the aliases and fields that `rules` add.
     pub fn new(tool: &Tool, rules: &[RouteRule]) -> Self {
         let mut builder = Builder::default();
-        let title = plain_prose(first_sentence(&tool.header().description), MAX_PART_TEXT_BYTES);
+        let title = plain_prose(
+            first_sentence(&tool.header().description),
+            MAX_PART_TEXT_BYTES,
+        );
         let group = format!("{} {title}", tool.key().name());
         let (mut aliases, mut outputs) = (Vec::new(), Vec::new());
         for (place, plain) in tool.endpoints().iter().enumerate() {
             let endpoint = plain.clone().annotated(rules);
             let output = builder.output(plain, &endpoint);
             let (entry, zones) = builder.describe(&endpoint, place as u32, &group, &output);
-            aliases.extend(endpoint.aliases().map(|alias| (alias.to_owned(), place, zones.clone())));
+            aliases.extend(
+                endpoint
+                    .aliases()
+                    .map(|alias| (alias.to_owned(), place, zones.clone())),
+            );
             builder.push(entry, &zones);
             outputs.push(output);
         }
@@ -84,19 +97,45 @@ impl<'t> Builder<'t> {
         if let Some(terms) = self.prose.get(sentence) {
             return terms.clone();
         }
-        let terms: Rc<[TermId]> = self.read(&plain_prose(sentence, MAX_PART_TEXT_BYTES)).into();
+        let terms: Rc<[TermId]> = self
+            .read(&plain_prose(sentence, MAX_PART_TEXT_BYTES))
+            .into();
         self.prose.insert(sentence.to_owned(), terms.clone());
         terms
     }
 
-    fn describe(&mut self, endpoint: &Endpoint, place: u32, group: &str, output: &Output) -> (Entry, Zones) {
+    fn describe(
+        &mut self,
+        endpoint: &Endpoint,
+        place: u32,
+        group: &str,
+        output: &Output,
+    ) -> (Entry, Zones) {
         let spec = endpoint.spec();
         let path = spec.path.as_deref().unwrap_or_default();
         let description = plain_prose(&spec.description, MAX_TEXT_BYTES);
-        let title = plain_prose(first_sentence(if spec.summary.is_empty() { &description } else { &spec.summary }), MAX_TITLE_BYTES);
+        let title = plain_prose(
+            first_sentence(if spec.summary.is_empty() {
+                &description
+            } else {
+                &spec.summary
+            }),
+            MAX_TITLE_BYTES,
+        );
         let literals = literal_segments(path);
         // A name made from the method and path says nothing that they do not.
-        let name = spec.name.get(spec.method.as_ref().filter(|method| spec.name.starts_with(&format!("{}_", method.to_lowercase()))).map_or(0, String::len)..).unwrap_or_default();
+        let name = spec
+            .name
+            .get(
+                spec.method
+                    .as_ref()
+                    .filter(|method| {
+                        spec.name
+                            .starts_with(&format!("{}_", method.to_lowercase()))
+                    })
+                    .map_or(0, String::len)..,
+            )
+            .unwrap_or_default();
         let name_terms = self.read(name);
         let (verb, action) = verb(&title, name, spec.method.as_deref(), spec.effect);
         let last = match literals.last() {
@@ -110,7 +149,10 @@ impl<'t> Builder<'t> {
             zone(Zone::LAST, last),
             zone(Zone::VERB, self.read(&verb)),
             zone(Zone::TEXT, self.read(&description)),
-            zone(Zone::GROUP, self.read(&format!("{group} {}", spec.tags.join(" ")))),
+            zone(
+                Zone::GROUP,
+                self.read(&format!("{group} {}", spec.tags.join(" "))),
+            ),
         ];
         self.note_phrases(&title);
         let lower = format!("{} {}", title.to_lowercase(), literals.join(" / "));
@@ -123,13 +165,22 @@ impl<'t> Builder<'t> {
             effect: spec.effect,
             action,
             returns_list: output.is_list || (output.zones.is_empty() && verb.contains("list")),
-            is_about_self: ["authenticated user", "current user"].iter().any(|phrase| lower.contains(phrase))
+            is_about_self: ["authenticated user", "current user"]
+                .iter()
+                .any(|phrase| lower.contains(phrase))
                 || identifier_words(&lower).any(english::is_first_person),
-            ends_in_value: path.trim_end_matches('/').rsplit('/').next().is_some_and(|last| last.starts_with('{')),
+            ends_in_value: path
+                .trim_end_matches('/')
+                .rsplit('/')
+                .next()
+                .is_some_and(|last| last.starts_with('{')),
             is_discouraged: spec.deprecated || spec.unsupported.is_some(),
             depth: literals.len().min(8) as u8,
             ..Entry::default()
         };
+        each_word(&format!("{lower} {name} {}", literals.join(" ")), |word| {
+            entry.spellings.push(spelling_hash(word))
+        });
         zones.extend(self.inputs(&endpoint.parameters(), path, &mut entry));
         zones.extend(output.zones.iter().cloned());
         (entry, zones)
@@ -138,15 +189,26 @@ impl<'t> Builder<'t> {
     fn inputs(&mut self, parameters: &[Parameter<'_>], path: &str, entry: &mut Entry) -> Zones {
         let (mut names, mut choices, mut texts) = (Vec::new(), Vec::new(), Vec::new());
         let mut parameters: Vec<_> = parameters.iter().take(MAX_PARAMETERS).collect();
-        parameters.sort_by_cached_key(|parameter| path.find(&format!("{{{}}}", parameter.name)).unwrap_or(usize::MAX));
+        parameters.sort_by_cached_key(|parameter| {
+            path.find(&format!("{{{}}}", parameter.name))
+                .unwrap_or(usize::MAX)
+        });
         for parameter in parameters {
             let shape = parameter.shape.element();
             let expects = Expects::of(&parameter.name, parameter.description, &shape);
             names.extend(self.read(&[&parameter.name, " ", &parameter.aliases.join(" ")].concat()));
             texts.extend(self.read_prose(parameter.description).iter());
-            shape.choices().take(MAX_CHOICES).for_each(|choice| choices.extend(self.read(&choice.plain())));
+            shape
+                .choices()
+                .take(MAX_CHOICES)
+                .for_each(|choice| choices.extend(self.read(&choice.plain())));
             if expects == Expects::Structure {
-                for member in shape.properties().into_iter().filter(|member| !member.shape.is_read_only()).take(MAX_PARAMETERS / 2) {
+                for member in shape
+                    .properties()
+                    .into_iter()
+                    .filter(|member| !member.shape.is_read_only())
+                    .take(MAX_PARAMETERS / 2)
+                {
                     names.extend(self.read(member.name));
                     entry.accepts |= Expects::of(member.name, "", &member.shape).bit();
                 }
@@ -155,34 +217,56 @@ impl<'t> Builder<'t> {
                 entry.needs.push(Need {
                     name: parameter.name.to_string(),
                     expects,
-                    is_numeric: shape.types().has(Types::NUMERIC) && !shape.types().has(Types::STRING),
+                    is_numeric: shape.types().has(Types::NUMERIC)
+                        && !shape.types().has(Types::STRING),
                     is_in_path: parameter.location == Location::Path,
                     is_second_of_pair: path.contains(&format!("}}/{{{}}}", parameter.name)),
                     terms: self.read(&label),
-                    implies: self.read(&format!("{label} {}", segment_before(&parameter.name, path))),
+                    implies: self.read(&format!(
+                        "{label} {}",
+                        segment_before(&parameter.name, path)
+                    )),
                     ubiquity: 0.0,
                     label,
                     prefixes: identifier_prefixes(&shape),
                     producer: None,
                 });
             } else if parameter.location != Location::Header {
-                entry.accepts |= if parameter.language.is_some() { u16::MAX } else { expects.bit() };
+                entry.accepts |= if parameter.language.is_some() {
+                    u16::MAX
+                } else {
+                    expects.bit()
+                };
                 entry.accepted_prefixes.extend(identifier_prefixes(&shape));
             }
         }
-        vec![zone(Zone::PARAMETER, names), zone(Zone::CHOICE, choices), zone(Zone::PARAMETER_TEXT, texts)]
+        vec![
+            zone(Zone::PARAMETER, names),
+            zone(Zone::CHOICE, choices),
+            zone(Zone::PARAMETER_TEXT, texts),
+        ]
     }
 
     fn output(&mut self, plain: &'t Endpoint, annotated: &Endpoint) -> Output {
-        let shared = plain.spec().output.as_ref().filter(|_| !annotated.has_field_facts()).map(|schema| schema.json().text());
+        let shared = plain
+            .spec()
+            .output
+            .as_ref()
+            .filter(|_| !annotated.has_field_facts())
+            .map(|schema| schema.json().text());
         if let Some(known) = shared.and_then(|schema| self.outputs.get(schema)) {
             return known.clone();
         }
         let tree = unfold(annotated, FIELD_REACH);
-        let (mut top, mut deep, mut texts, mut holds) = (Vec::new(), Vec::new(), Vec::new(), Vec::new());
+        let (mut top, mut deep, mut texts, mut holds) =
+            (Vec::new(), Vec::new(), Vec::new(), Vec::new());
         for node in &tree.nodes {
-            let words = [node.field.path.name()].into_iter().chain(node.field.aliases());
-            let terms: Vec<TermId> = words.flat_map(|words| self.segment.vocabulary.read(words)).collect();
+            let words = [node.field.path.name()]
+                .into_iter()
+                .chain(node.field.aliases());
+            let terms: Vec<TermId> = words
+                .flat_map(|words| self.segment.vocabulary.read(words))
+                .collect();
             if node.level <= 1 {
                 top.extend(terms);
                 texts.extend(self.read_prose(node.field.description()).iter());
@@ -194,10 +278,23 @@ impl<'t> Builder<'t> {
         holds.extend(tree.record.map(str::to_owned));
         holds.sort_unstable();
         holds.dedup();
-        let zones = [zone(Zone::FIELD, top), zone(Zone::DEEP_FIELD, deep), zone(Zone::FIELD_TEXT, texts)];
-        let zones = zones.into_iter().filter(|(_, terms)| !terms.is_empty()).collect();
-        let output = Output { zones, is_list: tree.is_list, record: tree.record.map(str::to_owned), holds: holds.into() };
-        self.outputs.extend(shared.map(|schema| (schema, output.clone())));
+        let zones = [
+            zone(Zone::FIELD, top),
+            zone(Zone::DEEP_FIELD, deep),
+            zone(Zone::FIELD_TEXT, texts),
+        ];
+        let zones = zones
+            .into_iter()
+            .filter(|(_, terms)| !terms.is_empty())
+            .collect();
+        let output = Output {
+            zones,
+            is_list: tree.is_list,
+            record: tree.record.map(str::to_owned),
+            holds: holds.into(),
+        };
+        self.outputs
+            .extend(shared.map(|schema| (schema, output.clone())));
         output
     }
 
@@ -217,15 +314,33 @@ impl<'t> Builder<'t> {
             let share = match *bit {
                 Zone::TITLE | Zone::NAME | Zone::PATH => 1.0,
                 Zone::TEXT => 2.0 / (list.len() as f32).max(6.0).sqrt(),
-                Zone::PARAMETER | Zone::FIELD | Zone::PARAMETER_TEXT => 1.0 / (list.len() as f32).max(4.0).sqrt(),
+                Zone::PARAMETER | Zone::FIELD | Zone::PARAMETER_TEXT => {
+                    1.0 / (list.len() as f32).max(4.0).sqrt()
+                }
                 Zone::GROUP => 0.3,
                 _ => continue,
             };
-            self.segment.vocabulary.add_to(if bit & Zone::HEAD != 0 { &mut head } else { &mut whole }, list, share);
+            self.segment.vocabulary.add_to(
+                if bit & Zone::HEAD != 0 {
+                    &mut head
+                } else {
+                    &mut whole
+                },
+                list,
+                share,
+            );
         }
-        whole.0.iter_mut().zip(&head.0).for_each(|(whole, head)| *whole += head / 2.0);
-        self.segment.head_vectors.extend(head.direction().map(i8::cast_unsigned));
-        self.segment.whole_vectors.extend(whole.direction().map(i8::cast_unsigned));
+        whole
+            .0
+            .iter_mut()
+            .zip(&head.0)
+            .for_each(|(whole, head)| *whole += head / 2.0);
+        self.segment
+            .head_vectors
+            .extend(head.direction().map(i8::cast_unsigned));
+        self.segment
+            .whole_vectors
+            .extend(whole.direction().map(i8::cast_unsigned));
         entry.occurrences = self.segment.push_terms(&terms);
         self.segment.entries.push(entry);
     }
@@ -235,30 +350,64 @@ impl<'t> Builder<'t> {
         let terms = self.read(alias);
         let head = Zone::HEAD | Zone::LAST | Zone::VERB;
         let lead = terms.first().copied().into_iter().collect();
-        let own = [Zone::TITLE, Zone::NAME, Zone::PATH, Zone::LAST, Zone::TEXT].map(|bit| zone(bit, terms.clone()));
-        zones.iter_mut().filter(|(bit, _)| bit & head != 0).for_each(|(bit, _)| *bit = Zone::PARAMETER_TEXT);
+        let own = [Zone::TITLE, Zone::NAME, Zone::PATH, Zone::LAST, Zone::TEXT]
+            .map(|bit| zone(bit, terms.clone()));
+        zones
+            .iter_mut()
+            .filter(|(bit, _)| bit & head != 0)
+            .for_each(|(bit, _)| *bit = Zone::PARAMETER_TEXT);
         zones.splice(0..0, own.into_iter().chain([zone(Zone::VERB, lead)]));
-        let entry = Entry { depth: 0, is_discouraged: false, ..self.segment.entries[place].clone() };
+        let mut entry = Entry {
+            depth: 0,
+            is_discouraged: false,
+            ..self.segment.entries[place].clone()
+        };
+        each_word(alias, |word| entry.spellings.push(spelling_hash(word)));
         self.push(entry, &zones);
     }
 
     fn weigh_resources(&mut self, outputs: &[Output]) {
         let mut holders: FxHashMap<&str, usize> = FxHashMap::default();
-        outputs.iter().flat_map(|output| output.holds.iter()).for_each(|name| *holders.entry(name).or_default() += 1);
+        outputs
+            .iter()
+            .flat_map(|output| output.holds.iter())
+            .for_each(|name| *holders.entry(name).or_default() += 1);
         let resource = |entry: &Entry| {
             let path = entry.path.clone().unwrap_or_default();
-            let segments: Vec<_> = path.split('/').map(|segment| segment.split('.').next().unwrap_or_default()).collect();
-            let literal = segments.iter().rposition(|segment| !segment.contains('{')).unwrap_or(0);
-            segments[..=literal].iter().map(|segment| if segment.contains('{') { "{}/".to_owned() } else { format!("{segment}/") }).collect::<String>()
+            let segments: Vec<_> = path
+                .split('/')
+                .map(|segment| segment.split('.').next().unwrap_or_default())
+                .collect();
+            let literal = segments
+                .iter()
+                .rposition(|segment| !segment.contains('{'))
+                .unwrap_or(0);
+            segments[..=literal]
+                .iter()
+                .map(|segment| {
+                    if segment.contains('{') {
+                        "{}/".to_owned()
+                    } else {
+                        format!("{segment}/")
+                    }
+                })
+                .collect::<String>()
         };
         let resources: Vec<String> = self.segment.entries.iter().map(resource).collect();
         let mut sorted: Vec<&str> = resources.iter().map(String::as_str).collect();
         sorted.sort_unstable();
         for ((entry, own), output) in self.segment.entries.iter_mut().zip(&resources).zip(outputs) {
             let rest = &sorted[sorted.partition_point(|other| *other < own.as_str())..];
-            let siblings = if entry.path.is_some() { rest.partition_point(|other| other.starts_with(own.as_str())) } else { 1 };
+            let siblings = if entry.path.is_some() {
+                rest.partition_point(|other| other.starts_with(own.as_str()))
+            } else {
+                1
+            };
             entry.siblings = u16::try_from(siblings).unwrap_or(u16::MAX);
-            let held = output.record.as_deref().and_then(|record| holders.get(record));
+            let held = output
+                .record
+                .as_deref()
+                .and_then(|record| holders.get(record));
             entry.centrality = held.map_or(0.0, |&held| held as f32 / outputs.len() as f32);
         }
     }
@@ -267,32 +416,70 @@ impl<'t> Builder<'t> {
         /// In a tool with few endpoints, a shared need is chance.
         const IMAGINED_ENDPOINTS: usize = 5;
         let entries = &mut self.segment.entries;
-        let is_rest = entries.iter().filter(|entry| entry.needs.iter().any(|need| need.is_in_path)).count() * 4 > entries.len();
-        entries.iter_mut().for_each(|entry| entry.is_resource = is_rest);
+        let is_rest = entries
+            .iter()
+            .filter(|entry| entry.needs.iter().any(|need| need.is_in_path))
+            .count()
+            * 4
+            > entries.len();
+        entries
+            .iter_mut()
+            .for_each(|entry| entry.is_resource = is_rest);
         let total = (self.segment.entries.len() + IMAGINED_ENDPOINTS) as f32;
         let mut counts: FxHashMap<(String, String), f32> = FxHashMap::default();
         let key = |need: &Need| (need.name.clone(), need.label.clone());
-        self.segment.entries.iter().flat_map(|entry| &entry.needs).for_each(|need| *counts.entry(key(need)).or_default() += 1.0);
-        self.segment.entries.iter_mut().flat_map(|entry| &mut entry.needs).for_each(|need| need.ubiquity = counts[&key(need)] / total);
+        self.segment
+            .entries
+            .iter()
+            .flat_map(|entry| &entry.needs)
+            .for_each(|need| *counts.entry(key(need)).or_default() += 1.0);
+        self.segment
+            .entries
+            .iter_mut()
+            .flat_map(|entry| &mut entry.needs)
+            .for_each(|need| need.ubiquity = counts[&key(need)] / total);
     }
 
     /// Counts the phrases of two and three words, by their initials.
     fn note_phrases(&mut self, title: &str) {
         let mut words: Vec<Option<(char, TermId)>> = Vec::new();
-        each_word(title, |word| words.push(word.chars().next().filter(char::is_ascii).zip(self.segment.vocabulary.read(word).pop())));
-        for phrase in words.windows(2).chain(words.windows(3)).filter_map(|phrase| phrase.iter().copied().collect::<Option<Vec<_>>>()) {
+        each_word(title, |word| {
+            words.push(
+                word.chars()
+                    .next()
+                    .filter(char::is_ascii)
+                    .zip(self.segment.vocabulary.read(word).pop()),
+            )
+        });
+        for phrase in words
+            .windows(2)
+            .chain(words.windows(3))
+            .filter_map(|phrase| phrase.iter().copied().collect::<Option<Vec<_>>>())
+        {
             *self.phrases.entry(phrase.into_iter().unzip()).or_default() += 1;
         }
     }
 
     fn finish(mut self) -> Segment {
         let vocabulary = &self.segment.vocabulary;
-        let is_verb = |term: TermId| ["", "e"].iter().any(|ending| english::action(&format!("{}{ending}", vocabulary.stem(term))).is_some_and(|action| action != Action::Act));
-        let phrases: Vec<_> = self.phrases.into_iter().filter(|((_, terms), count)| *count > 1 && !is_verb(terms[0])).collect();
+        let is_verb = |term: TermId| {
+            ["", "e"].iter().any(|ending| {
+                english::action(&format!("{}{ending}", vocabulary.stem(term)))
+                    .is_some_and(|action| action != Action::Act)
+            })
+        };
+        let phrases: Vec<_> = self
+            .phrases
+            .into_iter()
+            .filter(|((_, terms), count)| *count > 1 && !is_verb(terms[0]))
+            .collect();
         for rivals in phrases.chunk_by(|left, right| left.0.0 == right.0.0) {
             let total: u32 = rivals.iter().map(|(_, count)| count).sum();
             let dominant = rivals.iter().find(|(_, count)| *count * 2 > total);
-            self.segment.acronyms.extend(dominant.map(|((initials, terms), count)| (initials.clone(), terms.clone(), *count)));
+            self.segment.acronyms.extend(
+                dominant
+                    .map(|((initials, terms), count)| (initials.clone(), terms.clone(), *count)),
+            );
         }
         self.segment
     }
@@ -311,23 +498,58 @@ fn zone(bit: u32, terms: Vec<TermId>) -> (u32, Rc<[TermId]>) {
 /// The segments of a path that name something: no variables, versions or file endings.
 fn literal_segments(path: &str) -> Vec<String> {
     let literal = |segment: &str| {
-        let outside: Vec<&str> = segment.split(['{', '}']).step_by(2).flat_map(|part| part.split('.')).collect();
-        let is_noise = |part: &&str| matches!(*part, "json" | "api" | "rest") || !part.trim_start_matches(['v', 'V']).contains(char::is_alphabetic);
-        outside.into_iter().filter(|part| !is_noise(part)).map(str::to_owned).collect::<Vec<_>>()
+        let outside: Vec<&str> = segment
+            .split(['{', '}'])
+            .step_by(2)
+            .flat_map(|part| part.split('.'))
+            .collect();
+        let is_noise = |part: &&str| {
+            matches!(*part, "json" | "api" | "rest")
+                || !part
+                    .trim_start_matches(['v', 'V'])
+                    .contains(char::is_alphabetic)
+        };
+        outside
+            .into_iter()
+            .filter(|part| !is_noise(part))
+            .map(str::to_owned)
+            .collect::<Vec<_>>()
     };
     path.split('/').flat_map(literal).collect()
 }
 
 /// The words that say what an endpoint does, and the kind of action.
 fn verb(title: &str, name: &str, method: Option<&str>, effect: Effect) -> (String, Option<Action>) {
-    let listed = |word: &str| english::action(word).or_else(|| english::action(word.strip_suffix('s')?)).or_else(|| english::action(word.strip_suffix("es")?));
-    let lower = |text: &str| identifier_words(text).map(str::to_lowercase).collect::<Vec<_>>();
+    let listed = |word: &str| {
+        english::action(word)
+            .or_else(|| english::action(word.strip_suffix('s')?))
+            .or_else(|| english::action(word.strip_suffix("es")?))
+    };
+    let lower = |text: &str| {
+        identifier_words(text)
+            .map(str::to_lowercase)
+            .collect::<Vec<_>>()
+    };
     let (title, name) = (lower(title), lower(name));
-    let is_method = |word: &&String| method.is_some_and(|method| method.eq_ignore_ascii_case(word)) && *word != "delete" && *word != "get";
-    let plain_verbs = name.iter().filter(|word| english::action(word).is_some() && !is_method(word));
-    let named = plain_verbs.clone().find(|word| !english::is_often_no_verb(word)).or(plain_verbs.clone().next());
+    let is_method = |word: &&String| {
+        method.is_some_and(|method| method.eq_ignore_ascii_case(word))
+            && *word != "delete"
+            && *word != "get"
+    };
+    let plain_verbs = name
+        .iter()
+        .filter(|word| english::action(word).is_some() && !is_method(word));
+    let named = plain_verbs
+        .clone()
+        .find(|word| !english::is_often_no_verb(word))
+        .or(plain_verbs.clone().next());
     let titled = title.first().filter(|word| listed(word).is_some());
-    let said = if method.is_some() { titled.or(named) } else { named.or(titled) }.and_then(|word| listed(word));
+    let said = if method.is_some() {
+        titled.or(named)
+    } else {
+        named.or(titled)
+    }
+    .and_then(|word| listed(word));
     let action = match (method, effect, said) {
         (_, Effect::ReadOnly, Some(Action::Compute)) => said,
         (_, Effect::ReadOnly, _) => Some(Action::Read),
@@ -336,6 +558,11 @@ fn verb(title: &str, name: &str, method: Option<&str>, effect: Effect) -> (Strin
         (_, Effect::Mutating | Effect::Destructive, None) => Some(Action::Act),
         _ => said,
     };
-    let words = title.first().into_iter().chain(named).map(String::as_str).chain(action.and_then(Action::usual_verb));
+    let words = title
+        .first()
+        .into_iter()
+        .chain(named)
+        .map(String::as_str)
+        .chain(action.and_then(Action::usual_verb));
     (words.collect::<Vec<_>>().join(" "), action)
 }

@@ -49,20 +49,47 @@ pub(crate) struct TermFacts {
 
 impl Merged {
     pub(crate) fn new(segments: impl Iterator<Item = Arc<Segment>>) -> Self {
-        let (mut vocabulary, mut parts, mut part_of) = (Vocabulary::default(), Vec::new(), Vec::new());
+        let (mut vocabulary, mut parts, mut part_of) =
+            (Vocabulary::default(), Vec::new(), Vec::new());
         let mut acronyms: FxHashMap<String, (u32, Vec<TermId>)> = FxHashMap::default();
         for segment in segments {
-            let terms: Vec<TermId> = segment.vocabulary.terms.iter().map(|(stem, known)| vocabulary.intern(stem, |_| *known)).collect();
+            let terms: Vec<TermId> = segment
+                .vocabulary
+                .terms
+                .iter()
+                .map(|(stem, known)| vocabulary.intern(stem, |_| *known))
+                .collect();
             for (initials, phrase, count) in &segment.acronyms {
                 if acronyms.get(initials).is_none_or(|(most, _)| count > most) {
-                    acronyms.insert(initials.clone(), (*count, phrase.iter().map(|&term| terms[term as usize]).collect()));
+                    acronyms.insert(
+                        initials.clone(),
+                        (
+                            *count,
+                            phrase.iter().map(|&term| terms[term as usize]).collect(),
+                        ),
+                    );
                 }
             }
             let first = part_of.len() as EntryId;
-            part_of.extend(std::iter::repeat_n(parts.len() as u32, segment.entries.len()));
-            parts.push(Part { segment, first, terms });
+            part_of.extend(std::iter::repeat_n(
+                parts.len() as u32,
+                segment.entries.len(),
+            ));
+            parts.push(Part {
+                segment,
+                first,
+                terms,
+            });
         }
-        let mut merged = Self { lexicon: Lexicon::new(vocabulary), parts, part_of, starts: Vec::new(), postings: Vec::new(), facts: Vec::new(), acronyms };
+        let mut merged = Self {
+            lexicon: Lexicon::new(vocabulary),
+            parts,
+            part_of,
+            starts: Vec::new(),
+            postings: Vec::new(),
+            facts: Vec::new(),
+            acronyms,
+        };
         merged.invert();
         merged
     }
@@ -71,28 +98,53 @@ impl Merged {
         // For each term: entries with it in the head, anywhere, as a name, and with a posting.
         let mut counts = vec![[0_u32; 4]; self.lexicon.len()];
         for part in &self.parts {
-            for (term, zones) in part.segment.entries.iter().flat_map(|entry| part.segment.terms_of(entry)) {
+            for (term, zones) in part
+                .segment
+                .entries
+                .iter()
+                .flat_map(|entry| part.segment.terms_of(entry))
+            {
                 let named = Zone::HEAD | Zone::PARAMETER | Zone::CHOICE | Zone::FIELD | Zone::GROUP;
-                let found = [zones & Zone::HEAD != 0, true, zones & named != 0, impact(zones) > 0];
-                counts[part.terms[term as usize] as usize].iter_mut().zip(found).for_each(|(count, found)| *count += u32::from(found));
+                let found = [
+                    zones & Zone::HEAD != 0,
+                    true,
+                    zones & named != 0,
+                    impact(zones) > 0,
+                ];
+                counts[part.terms[term as usize] as usize]
+                    .iter_mut()
+                    .zip(found)
+                    .for_each(|(count, found)| *count += u32::from(found));
             }
         }
         let total = self.len() as f32 + IMAGINED_ENTRIES;
         let rarity = |count: u32| ((total / (count.max(1) as f32)).ln() / total.ln()).max(0.0);
         let vocabulary = &self.lexicon.vocabulary;
-        let facts = counts.iter().zip(0..).map(|(&[head, anywhere, named, _], term)| TermFacts {
-            head_rarity: rarity(head),
-            rarity: rarity(anywhere),
-            weight: vocabulary.weight(term),
-            named,
-        });
+        let facts = counts
+            .iter()
+            .zip(0..)
+            .map(|(&[head, anywhere, named, _], term)| TermFacts {
+                head_rarity: rarity(head),
+                rarity: rarity(anywhere),
+                weight: vocabulary.weight(term),
+                named,
+            });
         self.facts = facts.collect();
-        self.starts = [0].into_iter().chain(counts.iter().scan(0, |end, count| Some(*end + count[3]).inspect(|next| *end = *next))).collect();
+        self.starts = [0]
+            .into_iter()
+            .chain(counts.iter().scan(0, |end, count| {
+                Some(*end + count[3]).inspect(|next| *end = *next)
+            }))
+            .collect();
         let mut next = self.starts.clone();
         self.postings = vec![0; next.last().map_or(0, |&end| end as usize)];
         for part in &self.parts {
             for (entry, id) in part.segment.entries.iter().zip(part.first..) {
-                for (term, zones) in part.segment.terms_of(entry).filter(|(_, zones)| impact(*zones) > 0) {
+                for (term, zones) in part
+                    .segment
+                    .terms_of(entry)
+                    .filter(|(_, zones)| impact(*zones) > 0)
+                {
                     let place = &mut next[part.terms[term as usize] as usize];
                     self.postings[*place as usize] = id << IMPACT_BITS | impact(zones);
                     *place += 1;
@@ -117,8 +169,11 @@ impl Merged {
 
     /// The entries that hold a term, each with how much its place there counts, up to 1.
     pub(crate) fn postings(&self, term: TermId) -> impl Iterator<Item = (EntryId, f32)> + '_ {
-        let postings = &self.postings[self.starts[term as usize] as usize..self.starts[term as usize + 1] as usize];
-        postings.iter().map(|posting| (posting >> IMPACT_BITS, f32::from(*posting as u8) / 100.0))
+        let postings = &self.postings
+            [self.starts[term as usize] as usize..self.starts[term as usize + 1] as usize];
+        postings
+            .iter()
+            .map(|posting| (posting >> IMPACT_BITS, f32::from(*posting as u8) / 100.0))
     }
 
     /// Whether the term names something in the catalog, and is not just mentioned.
@@ -133,14 +188,28 @@ impl Merged {
 
     /// The stems of the phrase that an abbreviation such as `PRs` stands for in this catalog.
     pub(crate) fn spell_out(&self, text: &str) -> Option<Vec<&str>> {
-        let letters = Some(text.strip_suffix('s').filter(|letters| letters.len() > 1).unwrap_or(text)).filter(|letters| letters.len() <= 3)?;
+        let letters = Some(
+            text.strip_suffix('s')
+                .filter(|letters| letters.len() > 1)
+                .unwrap_or(text),
+        )
+        .filter(|letters| letters.len() <= 3)?;
         let lower = letters.to_ascii_lowercase();
         let (count, phrase) = self.acronyms.get(&lower)?;
-        let is_word = english::is_stop_word(&lower) || Known::find(&stem(&text.to_lowercase())).is_some_and(Known::is_common_word);
+        let is_word = english::is_stop_word(&lower)
+            || Known::find(&stem(&text.to_lowercase())).is_some_and(Known::is_common_word);
         let is_capitals = letters.bytes().all(|letter| letter.is_ascii_uppercase());
-        let own_uses = self.lexicon.find(&lower).map_or(0, |term| self.facts[term as usize].named);
+        let own_uses = self
+            .lexicon
+            .find(&lower)
+            .map_or(0, |term| self.facts[term as usize].named);
         let least_uses = if is_capitals { 2 } else { 10 };
-        ((is_capitals || !is_word) && *count >= least_uses && own_uses < *count).then(|| phrase.iter().map(|&term| self.lexicon.vocabulary.stem(term)).collect())
+        ((is_capitals || !is_word) && *count >= least_uses && own_uses < *count).then(|| {
+            phrase
+                .iter()
+                .map(|&term| self.lexicon.vocabulary.stem(term))
+                .collect()
+        })
     }
 }
 

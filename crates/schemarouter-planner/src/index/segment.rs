@@ -48,6 +48,8 @@ pub(crate) struct Entry {
     pub(crate) action: Option<Action>,
     /// The title's terms come first, in their order.
     pub(crate) occurrences: Range<u32>,
+    /// Hashes of how the words of its title, name and path are spelled.
+    pub(crate) spellings: Vec<u16>,
     pub(crate) needs: Vec<Need>,
     /// The bits of what its optional parameters expect.
     pub(crate) accepts: u16,
@@ -124,37 +126,59 @@ impl Segment {
     /// The stamp of the index of a tool with this fingerprint under these rules.
     pub fn stamp(tool: &ToolKey, fingerprint: Fingerprint, rules: &[RouteRule]) -> Fingerprint {
         let reaching = rules.iter().filter(|rule| rule.pattern.reaches(tool));
-        let rules: String = reaching.map(|rule| Json::of(rule).unwrap_or_default().to_string()).collect();
-        Fingerprint::of([FORMAT.as_bytes(), env!("CARGO_PKG_VERSION").as_bytes(), fingerprint.as_ref(), rules.as_bytes()])
+        let rules: String = reaching
+            .map(|rule| Json::of(rule).unwrap_or_default().to_string())
+            .collect();
+        Fingerprint::of([
+            FORMAT.as_bytes(),
+            env!("CARGO_PKG_VERSION").as_bytes(),
+            fingerprint.as_ref(),
+            rules.as_bytes(),
+        ])
     }
 
     /// The segment for storing. A checksum leads it, so that reading can trust every offset.
     pub fn to_index(&self, stamp: Fingerprint) -> Index {
         let bytes = postcard::to_stdvec(self).unwrap_or_default();
-        Index { stamp, bytes: [&crc32fast::hash(&bytes).to_le_bytes()[..], &bytes].concat().into() }
+        Index {
+            stamp,
+            bytes: [&crc32fast::hash(&bytes).to_le_bytes()[..], &bytes]
+                .concat()
+                .into(),
+        }
     }
 
     /// Reads a stored segment, unless it is damaged.
     pub fn from_bytes(bytes: &[u8]) -> Option<Self> {
         let (checksum, bytes) = bytes.split_first_chunk()?;
-        (crc32fast::hash(bytes).to_le_bytes() == *checksum).then(|| postcard::from_bytes(bytes).ok())?
+        (crc32fast::hash(bytes).to_le_bytes() == *checksum)
+            .then(|| postcard::from_bytes(bytes).ok())?
     }
 
     /// The names of the tool's endpoints, sorted.
     pub fn endpoint_names(&self) -> impl Iterator<Item = &str> {
-        self.entries[..self.endpoint_count].iter().map(|entry| entry.name.as_str())
+        self.entries[..self.endpoint_count]
+            .iter()
+            .map(|entry| entry.name.as_str())
     }
 
     /// Each term of an entry, with its zones.
     pub(crate) fn terms_of(&self, entry: &Entry) -> impl Iterator<Item = (TermId, u32)> + '_ {
-        let packed = &self.occurrences.as_chunks().0[entry.occurrences.start as usize..entry.occurrences.end as usize];
-        packed.iter().map(|&bytes| u32::from_le_bytes(bytes)).map(|packed| (packed >> Zone::BITS, packed & ((1 << Zone::BITS) - 1)))
+        let packed = &self.occurrences.as_chunks().0
+            [entry.occurrences.start as usize..entry.occurrences.end as usize];
+        packed
+            .iter()
+            .map(|&bytes| u32::from_le_bytes(bytes))
+            .map(|packed| (packed >> Zone::BITS, packed & ((1 << Zone::BITS) - 1)))
     }
 
     pub(super) fn push_terms(&mut self, terms: &[(TermId, u32)]) -> Range<u32> {
         let start = self.occurrences.len() as u32 / 4;
-        let fitting = terms.iter().filter(|(term, _)| term.leading_zeros() >= Zone::BITS);
-        self.occurrences.extend(fitting.flat_map(|(term, zones)| (term << Zone::BITS | zones).to_le_bytes()));
+        let fitting = terms
+            .iter()
+            .filter(|(term, _)| term.leading_zeros() >= Zone::BITS);
+        self.occurrences
+            .extend(fitting.flat_map(|(term, zones)| (term << Zone::BITS | zones).to_le_bytes()));
         start..self.occurrences.len() as u32 / 4
     }
 

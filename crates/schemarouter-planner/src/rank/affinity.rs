@@ -28,17 +28,30 @@ struct Link {
 
 impl Affinity {
     pub(super) fn new(request: &Request<'_>, index: &Merged) -> Self {
-        let mut affinity = Self { heads: vec![0; index.lexicon.len()], links: Vec::new(), searched: vec![Vec::new(); request.stems.len()] };
+        let mut affinity = Self {
+            heads: vec![0; index.lexicon.len()],
+            links: Vec::new(),
+            searched: vec![Vec::new(); request.stems.len()],
+        };
         let mut scratch = Vec::new();
         for (place, stem) in request.stems.iter().enumerate() {
-            index.lexicon.matches(&stem.text, stem.known, &mut scratch, |term, likeness| affinity.link(place, term, likeness));
+            index
+                .lexicon
+                .matches(&stem.text, stem.known, &mut scratch, |term, likeness| {
+                    affinity.link(place, term, likeness)
+                });
         }
         // `web hook` and `log in` are one word elsewhere.
         for word in &request.words {
             let (this, next) = (request.word(word.token), request.word(word.token + 1));
-            let compound = (!this.is_empty() && next.len() > 1).then(|| index.lexicon.find(&stem(&[this, next].concat()))).flatten();
+            let compound = (!this.is_empty() && next.len() > 1)
+                .then(|| index.lexicon.find(&stem(&[this, next].concat())))
+                .flatten();
             if let Some(term) = compound {
-                request.words_of(word.token..word.token + 2).iter().for_each(|part| affinity.link(part.stem, term, COMPOUND));
+                request
+                    .words_of(word.token..word.token + 2)
+                    .iter()
+                    .for_each(|part| affinity.link(part.stem, term, COMPOUND));
             }
         }
         for readings in &mut affinity.searched {
@@ -50,7 +63,11 @@ impl Affinity {
 
     fn link(&mut self, stem: usize, term: TermId, likeness: f32) {
         let head = &mut self.heads[term as usize];
-        self.links.push(Link { stem: stem as u32, likeness, before: *head });
+        self.links.push(Link {
+            stem: stem as u32,
+            likeness,
+            before: *head,
+        });
         *head = self.links.len() as u32;
         if likeness >= LEAST_SEARCHED_LIKENESS {
             self.searched[stem].push((term, likeness));
@@ -60,6 +77,9 @@ impl Affinity {
     /// The stems that may mean `term`, and how well.
     pub(super) fn stems_of(&self, term: TermId) -> impl Iterator<Item = (usize, f32)> + '_ {
         let link = |number: u32| self.links.get((number as usize).wrapping_sub(1));
-        std::iter::successors(link(self.heads[term as usize]), move |last| link(last.before)).map(|link| (link.stem as usize, link.likeness))
+        std::iter::successors(link(self.heads[term as usize]), move |last| {
+            link(last.before)
+        })
+        .map(|link| (link.stem as usize, link.likeness))
     }
 }

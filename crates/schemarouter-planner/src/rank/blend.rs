@@ -42,15 +42,30 @@ impl Ranker<'_> {
         let mut places = rustc_hash::FxHashMap::default();
         let mut place = |blended: &mut Vec<Blended>, id: EntryId| {
             *places.entry(id).or_insert_with(|| {
-                blended.push(Blended { id, scored: None, signals: BlendSignals::default(), share: 0.0 });
+                blended.push(Blended {
+                    id,
+                    scored: None,
+                    signals: BlendSignals::default(),
+                    share: 0.0,
+                });
                 blended.len() - 1
             })
         };
-        for (ranked, is_part) in [(whole, false)].into_iter().chain(parts.iter().map(|part| (part, true))) {
-            let clarity = ranked.candidates.first().map_or(0.0, |best| best.signals.meaning_of_whole.clamp(0.0, 1.0));
+        for (ranked, is_part) in [(whole, false)]
+            .into_iter()
+            .chain(parts.iter().map(|part| (part, true)))
+        {
+            let clarity = ranked
+                .candidates
+                .first()
+                .map_or(0.0, |best| best.signals.meaning_of_whole.clamp(0.0, 1.0));
             for (rank, scored) in ranked.candidates.iter().enumerate() {
                 let at = place(&mut blended, scored.id);
-                let Blended { signals, scored: best, .. } = &mut blended[at];
+                let Blended {
+                    signals,
+                    scored: best,
+                    ..
+                } = &mut blended[at];
                 if is_part {
                     signals.share_of_a_part = signals.share_of_a_part.max(scored.share * clarity);
                     signals.best_of_a_part = signals.best_of_a_part.max(flag(rank == 0) * clarity);
@@ -64,30 +79,60 @@ impl Ranker<'_> {
             let has_name = ranked.ask.has_name();
             for consumer in ranked.candidates.iter().take(CONSUMERS) {
                 let (part, entry) = self.catalog.index().entry(consumer.id);
-                let lack = (consumer.signals.path_values_missing + consumer.signals.other_values_missing).min(1.0);
-                let producers = entry.needs.iter().filter_map(|need| need.producer).map(|producer| part.first + producer);
+                let lack = (consumer.signals.path_values_missing
+                    + consumer.signals.other_values_missing)
+                    .min(1.0);
+                let producers = entry
+                    .needs
+                    .iter()
+                    .filter_map(|need| need.producer)
+                    .map(|producer| part.first + producer);
                 for producer in producers.filter(|&producer| lack > 0.3 && self.admits(producer)) {
                     let at = place(&mut blended, producer);
                     blended[at].signals.yields_identifier += consumer.share * lack;
-                    blended[at].signals.finds_named_thing += consumer.share * flag(has_name && self.catalog.entry(producer).searches());
+                    blended[at].signals.finds_named_thing +=
+                        consumer.share * flag(has_name && self.catalog.entry(producer).searches());
                 }
             }
         }
-        let best_tool = whole.candidates.first().map(|best| self.catalog.index().part_of(best.id));
-        for Blended { id, scored, signals, .. } in &mut blended {
+        let best_tool = whole
+            .candidates
+            .first()
+            .map(|best| self.catalog.index().part_of(best.id));
+        for Blended {
+            id,
+            scored,
+            signals,
+            ..
+        } in &mut blended
+        {
             let log = |share: f32| (share + UNSEEN_SHARE).ln();
             if parts.is_empty() {
-                signals.log_share_of_single_ask = (std::mem::take(&mut signals.share_of_whole) + UNSEEN_SHARE * UNSEEN_SHARE).ln();
+                signals.log_share_of_single_ask = (std::mem::take(&mut signals.share_of_whole)
+                    + UNSEEN_SHARE * UNSEEN_SHARE)
+                    .ln();
             } else {
                 signals.log_share_of_whole = log(signals.share_of_whole);
                 signals.log_best_share = log(scored.as_ref().map_or(0.0, |scored| scored.share));
             }
             signals.same_tool_as_best = flag(best_tool == Some(self.catalog.index().part_of(*id)));
         }
-        let shares = shares(blended.iter().map(|found| self.catalog.weights.score(Judgement::Blend, &found.signals.values())));
-        blended.iter_mut().zip(shares).for_each(|(found, share)| found.share = share);
-        let is_named = |found: &Blended| found.scored.as_ref().is_some_and(|scored| scored.is_named);
-        blended.sort_by(|left, right| is_named(right).cmp(&is_named(left)).then(right.share.total_cmp(&left.share)));
+        let shares = shares(blended.iter().map(|found| {
+            self.catalog
+                .weights
+                .score(Judgement::Blend, &found.signals.values())
+        }));
+        blended
+            .iter_mut()
+            .zip(shares)
+            .for_each(|(found, share)| found.share = share);
+        let is_named =
+            |found: &Blended| found.scored.as_ref().is_some_and(|scored| scored.is_named);
+        blended.sort_by(|left, right| {
+            is_named(right)
+                .cmp(&is_named(left))
+                .then(right.share.total_cmp(&left.share))
+        });
         blended
     }
 }

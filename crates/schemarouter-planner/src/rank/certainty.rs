@@ -47,14 +47,21 @@ signals! {
 }
 
 /// `best` is the candidate that a plan would take, and `next` the best of the others.
-pub(crate) fn certainty(ask: &Ask<'_>, best: &Scored, next: Option<&Scored>, catalog_size: usize) -> CertaintySignals {
+pub(crate) fn certainty(
+    ask: &Ask<'_>,
+    best: &Scored,
+    next: Option<&Scored>,
+    catalog_size: usize,
+) -> CertaintySignals {
     const WIDEST_LEAD: f32 = 4.0;
     let signals = &best.signals;
     let writes = ask.action().is_some_and(|action| action.is_write());
     CertaintySignals {
         constant: 1.0,
         share: best.share,
-        lead_over_next: next.map_or(WIDEST_LEAD, |next| (best.score - next.score).clamp(-WIDEST_LEAD, WIDEST_LEAD)),
+        lead_over_next: next.map_or(WIDEST_LEAD, |next| {
+            (best.score - next.score).clamp(-WIDEST_LEAD, WIDEST_LEAD)
+        }),
         score: best.score,
         words_anywhere: signals.words_anywhere,
         words_explained: signals.words_explained,
@@ -71,7 +78,9 @@ pub(crate) fn certainty(ask: &Ask<'_>, best: &Scored, next: Option<&Scored>, cat
         has_no_lead: flag(ask.lead.is_none()),
         meaning_of_head: signals.meaning_of_head,
         meaning_of_whole: signals.meaning_of_whole,
-        wrong_action: signals.write_for_a_read + signals.read_for_a_write + signals.write_for_no_verb,
+        wrong_action: signals.write_for_a_read
+            + signals.read_for_a_write
+            + signals.write_for_no_verb,
         write_verb_unmatched: flag(writes) * (1.0 - signals.verb_likeness),
         path_values_given: signals.path_values_given.min(1.0),
         path_values_missing: signals.path_values_missing.min(2.0),

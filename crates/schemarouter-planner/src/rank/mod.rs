@@ -66,23 +66,33 @@ impl Catalog {
     /// The routes that fit a request, best first. Only its words, concepts and tools are used.
     pub fn search(&self, wanted: &PlanRequest, limit: usize) -> Result<Vec<Candidate>> {
         if !(1..=MAX_CANDIDATES).contains(&limit) {
-            return Err(Error::new(ErrorCode::Usage, format!("a search gives from 1 to {MAX_CANDIDATES} candidates, not {limit}")));
+            return Err(Error::new(
+                ErrorCode::Usage,
+                format!("a search gives from 1 to {MAX_CANDIDATES} candidates, not {limit}"),
+            ));
         }
         let request = self.read(wanted)?;
         let ranker = Ranker::new(self, wanted, &request);
         let (whole, parts) = (ranker.whole(limit), ranker.parts());
         let blended = ranker.blend(&whole, &parts);
-        Ok(blended.iter().take(limit).map(|found| ranker.candidate(found.scored.as_ref(), found.id, found.share)).collect())
+        Ok(blended
+            .iter()
+            .take(limit)
+            .map(|found| ranker.candidate(found.scored.as_ref(), found.id, found.share))
+            .collect())
     }
 
     pub(crate) fn read<'q>(&self, wanted: &'q PlanRequest) -> Result<Request<'q>> {
         let size = wanted.query.len() + wanted.concepts.iter().map(String::len).sum::<usize>();
         if size > MAX_QUERY_BYTES {
-            let message = format!("the request has {size} bytes, and the most is {MAX_QUERY_BYTES}");
-            return Err(Error::new(ErrorCode::LimitExceeded, message).with_hint("pass long text as an argument"));
+            let message =
+                format!("the request has {size} bytes, and the most is {MAX_QUERY_BYTES}");
+            return Err(Error::new(ErrorCode::LimitExceeded, message)
+                .with_hint("pass long text as an argument"));
         }
         if wanted.query.trim().is_empty() {
-            return Err(Error::new(ErrorCode::Usage, "the request is empty").with_hint("say in words what you want, such as `open issues in acme/app`"));
+            return Err(Error::new(ErrorCode::Usage, "the request is empty")
+                .with_hint("say in words what you want, such as `open issues in acme/app`"));
         }
         let keys = || self.listings.iter().map(|listing| &listing.key);
         let mut named = wanted.tools.iter().chain(&wanted.preferred_tools);
@@ -99,46 +109,89 @@ fn is_within(key: &ToolKey, named: &ToolKey) -> bool {
 }
 
 impl<'r> Ranker<'r> {
-    pub(crate) fn new(catalog: &'r Catalog, wanted: &'r PlanRequest, request: &'r Request<'r>) -> Self {
-        Self { catalog, wanted, request, affinity: Affinity::new(request, catalog.index()) }
+    pub(crate) fn new(
+        catalog: &'r Catalog,
+        wanted: &'r PlanRequest,
+        request: &'r Request<'r>,
+    ) -> Self {
+        Self {
+            catalog,
+            wanted,
+            request,
+            affinity: Affinity::new(request, catalog.index()),
+        }
     }
 
     pub(crate) fn whole(&self, least: usize) -> Ranked<'r> {
-        self.rank(Ask::new(self.request, 0..self.request.tokens.len()), SHORTLIST.max(least))
+        self.rank(
+            Ask::new(self.request, 0..self.request.tokens.len()),
+            SHORTLIST.max(least),
+        )
     }
 
     pub(crate) fn parts(&self) -> Vec<Ranked<'r>> {
-        Ask::parts(self.request).into_iter().map(|ask| self.rank(ask, PART_SHORTLIST)).collect()
+        Ask::parts(self.request)
+            .into_iter()
+            .map(|ask| self.rank(ask, PART_SHORTLIST))
+            .collect()
     }
 
     pub(crate) fn admits(&self, id: EntryId) -> bool {
         let (tools, key) = (&self.wanted.tools, &self.catalog.listing(id).key);
-        (tools.is_empty() || tools.iter().any(|named| is_within(key, named))) && self.catalog.effect(id).is_some()
+        (tools.is_empty() || tools.iter().any(|named| is_within(key, named)))
+            && self.catalog.effect(id).is_some()
     }
 
     fn rank(&self, ask: Ask<'r>, length: usize) -> Ranked<'r> {
         let index = self.catalog.index();
         let named = self.named(&ask);
-        let mut shortlist = shortlist::shortlist(index, &self.affinity, &ask, length, &|id| self.admits(id));
+        let mut shortlist =
+            shortlist::shortlist(index, &self.affinity, &ask, length, &|id| self.admits(id));
         shortlist.extend(named.iter().map(|&id| (id, 0.0)));
-        let leading = shortlist.iter().take(PART_SHORTLIST).map(|(id, _)| flag(self.catalog.entry(*id).is_resource));
+        let leading = shortlist
+            .iter()
+            .take(PART_SHORTLIST)
+            .map(|(id, _)| flag(self.catalog.entry(*id).is_resource));
         let rest = leading.clone().sum::<f32>() / leading.count().max(1) as f32;
         let weights = self.catalog.weights.for_ranking(rest);
         let mut scorer = Scorer::new(index, &self.affinity, &ask);
         let score = |(id, words_found): (EntryId, f32)| {
             let signals = scorer.measure(id, words_found);
-            let score = weighted_sum(&weights, &signals.values()) + PREFERENCE * flag(self.is_preferred(id));
+            let score = weighted_sum(&weights, &signals.values())
+                + PREFERENCE * flag(self.is_preferred(id));
             let (part, entry) = index.entry(id);
             let id = part.first + entry.endpoint;
-            Scored { id, signals, rest, score, share: 0.0, is_named: named.contains(&id) }
+            Scored {
+                id,
+                signals,
+                rest,
+                score,
+                share: 0.0,
+                is_named: named.contains(&id),
+            }
         };
         let mut candidates: Vec<Scored> = shortlist.into_iter().map(score).collect();
-        candidates.sort_by(|left, right| left.id.cmp(&right.id).then(right.score.total_cmp(&left.score)));
+        candidates.sort_by(|left, right| {
+            left.id
+                .cmp(&right.id)
+                .then(right.score.total_cmp(&left.score))
+        });
         candidates.dedup_by_key(|scored| scored.id);
-        candidates.sort_by(|left, right| right.is_named.cmp(&left.is_named).then(right.score.total_cmp(&left.score)));
-        let rivals = candidates.iter().filter(|scored| scored.is_named || named.is_empty()).map(|scored| scored.score);
+        candidates.sort_by(|left, right| {
+            right
+                .is_named
+                .cmp(&left.is_named)
+                .then(right.score.total_cmp(&left.score))
+        });
+        let rivals = candidates
+            .iter()
+            .filter(|scored| scored.is_named || named.is_empty())
+            .map(|scored| scored.score);
         let shares: Vec<f32> = shares(rivals);
-        candidates.iter_mut().zip(shares).for_each(|(scored, share)| scored.share = share);
+        candidates
+            .iter_mut()
+            .zip(shares)
+            .for_each(|(scored, share)| scored.share = share);
         Ranked { ask, candidates }
     }
 
@@ -146,37 +199,73 @@ impl<'r> Ranker<'r> {
     fn named(&self, ask: &Ask<'_>) -> Vec<EntryId> {
         let prepared = self.catalog.prepared();
         let by_name = |name: &str| {
-            let same_hash = prepared.by_name.get(&name_hash(name)).into_iter().flatten().copied();
-            let mut found: Vec<EntryId> = same_hash.filter(|&id| name_letters(&self.catalog.entry(id).name).eq(name_letters(name))).collect();
+            let same_hash = prepared
+                .by_name
+                .get(&name_hash(name))
+                .into_iter()
+                .flatten()
+                .copied();
+            let mut found: Vec<EntryId> = same_hash
+                .filter(|&id| name_letters(&self.catalog.entry(id).name).eq(name_letters(name)))
+                .collect();
             if found.iter().any(|&id| self.catalog.entry(id).name == name) {
                 found.retain(|&id| self.catalog.entry(id).name == name);
             }
             found
         };
         let by_route = |text: &str| {
-            let of_tool = text.split_once('.').map(|(tool, name)| by_name(name).into_iter().filter(|&id| self.catalog.listing(id).key.as_str() == tool).collect());
-            of_tool.filter(|found: &Vec<_>| !found.is_empty()).unwrap_or_else(|| by_name(text))
+            let of_tool = text.split_once('.').map(|(tool, name)| {
+                by_name(name)
+                    .into_iter()
+                    .filter(|&id| self.catalog.listing(id).key.as_str() == tool)
+                    .collect()
+            });
+            of_tool
+                .filter(|found: &Vec<_>| !found.is_empty())
+                .unwrap_or_else(|| by_name(text))
         };
         let query = self.request.query.trim();
         let mut found = Vec::new();
         if ask.tokens.len() == self.request.tokens.len() && query.len() <= 512 {
             // Words that only spell a name in another style are left to the signals, unless they are all that is said.
             found = by_route(query);
-            found.retain(|&id| !query.contains(' ') || self.catalog.entry(id).name == query || self.catalog.route(id).to_string() == query);
-            if let Some((method, path)) = query.split_once(' ').filter(|(_, path)| path.starts_with('/')) {
+            found.retain(|&id| {
+                !query.contains(' ')
+                    || self.catalog.entry(id).name == query
+                    || self.catalog.route(id).to_string() == query
+            });
+            if let Some((method, path)) = query
+                .split_once(' ')
+                .filter(|(_, path)| path.starts_with('/'))
+            {
                 let is_it = |id: &EntryId| {
                     let entry = self.catalog.entry(*id);
-                    entry.path.as_deref() == Some(path) && entry.method.as_ref().is_some_and(|own| own.eq_ignore_ascii_case(method))
+                    entry.path.as_deref() == Some(path)
+                        && entry
+                            .method
+                            .as_ref()
+                            .is_some_and(|own| own.eq_ignore_ascii_case(method))
                 };
                 found.extend((0..prepared.index.len() as EntryId).filter(is_it));
             }
         }
         // Inside a longer request a name counts where it is written exactly, and cannot be a plain word or a value.
-        let is_identifier = |text: &str| text.contains(['_', '.', '/']) || text.chars().skip(1).any(char::is_uppercase) && text.contains(char::is_lowercase);
-        for token in self.request.tokens[ask.tokens.clone()].iter().filter(|token| token.assigned_to.is_none() && is_identifier(token.text)) {
+        let is_identifier = |text: &str| {
+            text.contains(['_', '.', '/'])
+                || text.chars().skip(1).any(char::is_uppercase) && text.contains(char::is_lowercase)
+        };
+        for token in self.request.tokens[ask.tokens.clone()]
+            .iter()
+            .filter(|token| token.assigned_to.is_none() && is_identifier(token.text))
+        {
             let is_exact = |id: &EntryId| token.text.ends_with(&self.catalog.entry(*id).name);
-            let is_plain_name = token.form == Some(crate::request::Form::Quoted) && !token.text.contains(['_', '.', '/']);
-            found.extend(by_route(token.text).into_iter().filter(|id| is_exact(id) && !is_plain_name));
+            let is_plain_name = token.form == Some(crate::request::Form::Quoted)
+                && !token.text.contains(['_', '.', '/']);
+            found.extend(
+                by_route(token.text)
+                    .into_iter()
+                    .filter(|id| is_exact(id) && !is_plain_name),
+            );
         }
         found.retain(|&id| self.admits(id));
         found
@@ -193,7 +282,9 @@ impl<'r> Ranker<'r> {
             summary: entry.summary.clone(),
             effect: self.catalog.effect(id).unwrap_or_default(),
             score: rounded(share),
-            explanation: scored.map(|scored| self.explain(scored)).unwrap_or_default(),
+            explanation: scored
+                .map(|scored| self.explain(scored))
+                .unwrap_or_default(),
         }
     }
 
@@ -202,18 +293,39 @@ impl<'r> Ranker<'r> {
         if !self.wanted.explain {
             return Vec::new();
         }
-        let signal = |name: &str, value: f32, weight: f32| Signal { name: name.to_owned(), value: rounded(value), contribution: rounded(value * weight) };
-        let terms = RankSignals::NAMES.iter().zip(scored.signals.values()).zip(self.catalog.weights.for_ranking(scored.rest));
-        let mut signals: Vec<Signal> = terms.map(|((name, value), weight)| signal(name, value, weight)).collect();
-        signals.push(signal("preferred_tool", flag(self.is_preferred(scored.id)), PREFERENCE));
+        let signal = |name: &str, value: f32, weight: f32| Signal {
+            name: name.to_owned(),
+            value: rounded(value),
+            contribution: rounded(value * weight),
+        };
+        let terms = RankSignals::NAMES
+            .iter()
+            .zip(scored.signals.values())
+            .zip(self.catalog.weights.for_ranking(scored.rest));
+        let mut signals: Vec<Signal> = terms
+            .map(|((name, value), weight)| signal(name, value, weight))
+            .collect();
+        signals.push(signal(
+            "preferred_tool",
+            flag(self.is_preferred(scored.id)),
+            PREFERENCE,
+        ));
         signals.retain(|signal| signal.contribution != 0.0);
         signals.sort_by(|left, right| right.contribution.abs().total_cmp(&left.contribution.abs()));
-        signals.splice(0..0, scored.is_named.then(|| signal("named_in_request", 1.0, 0.0)));
+        signals.splice(
+            0..0,
+            scored
+                .is_named
+                .then(|| signal("named_in_request", 1.0, 0.0)),
+        );
         signals
     }
 
     fn is_preferred(&self, id: EntryId) -> bool {
-        self.wanted.preferred_tools.iter().any(|named| is_within(&self.catalog.listing(id).key, named))
+        self.wanted
+            .preferred_tools
+            .iter()
+            .any(|named| is_within(&self.catalog.listing(id).key, named))
     }
 }
 

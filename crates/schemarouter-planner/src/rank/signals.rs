@@ -36,6 +36,10 @@ signals! {
         core_in_head,
         core_is_last_segment,
         details_in_output,
+        /// Words of the head that only the details mention: `region` in `my servers: name, region`.
+        head_named_by_details,
+        /// Words that share only their stem with the head.
+        other_inflection,
         value_words_in_head,
         value_words_elsewhere,
         /// The share of the endpoint's own title that is asked for.
@@ -122,7 +126,11 @@ struct Asked {
 
 impl Asked {
     fn share(self, or: f32) -> f32 {
-        if self.total > 0.0 { self.asked / self.total } else { or }
+        if self.total > 0.0 {
+            self.asked / self.total
+        } else {
+            or
+        }
     }
 }
 
@@ -135,7 +143,12 @@ pub(super) struct Scorer<'a> {
 
 impl<'a> Scorer<'a> {
     pub(super) fn new(index: &'a Merged, affinity: &'a Affinity, ask: &'a Ask<'a>) -> Self {
-        Self { index, affinity, ask, found: vec![Found::default(); ask.plain.len()] }
+        Self {
+            index,
+            affinity,
+            ask,
+            found: vec![Found::default(); ask.plain.len()],
+        }
     }
 
     pub(super) fn measure(&mut self, id: EntryId, words_found: f32) -> RankSignals {
@@ -144,7 +157,10 @@ impl<'a> Scorer<'a> {
         let mut signals = RankSignals {
             words_found,
             meaning_of_head: vector::cosine(&self.ask.vector, &part.segment.head_vectors()[place]),
-            meaning_of_whole: vector::cosine(&self.ask.vector, &part.segment.whole_vectors()[place]),
+            meaning_of_whole: vector::cosine(
+                &self.ask.vector,
+                &part.segment.whole_vectors()[place],
+            ),
             about_self: flag(entry.is_about_self && self.ask.is_about_self),
             about_self_unasked: flag(entry.is_about_self && !self.ask.is_about_self),
             discouraged: flag(entry.is_discouraged),
@@ -169,7 +185,11 @@ impl<'a> Scorer<'a> {
         for (place, (term, zones)) in part.segment.terms_of(entry).enumerate() {
             let (own_term, term) = (term, part.terms[term as usize]);
             let (mut asked, facts) = (0.0_f32, &self.index.facts[term as usize]);
-            for (stem, likeness) in self.affinity.stems_of(term).filter(|(stem, _)| self.ask.presence[*stem] > 0.0) {
+            for (stem, likeness) in self
+                .affinity
+                .stems_of(term)
+                .filter(|(stem, _)| self.ask.presence[*stem] > 0.0)
+            {
                 asked = asked.max(likeness * self.ask.presence[stem]);
                 if zones & Zone::VERB != 0 && self.ask.verb >> stem & 1 == 1 {
                     signals.verb_likeness = signals.verb_likeness.max(likeness);
@@ -179,17 +199,33 @@ impl<'a> Scorer<'a> {
             if zones & Zone::HEAD == 0 {
                 continue;
             }
-            let given = entry.needs.iter().zip(filled).filter(|(need, _)| need.is_in_path && need.implies.contains(&own_term));
-            asked = given.map(|(_, filled)| filled * GIVEN_BY_VALUE).fold(asked, f32::max);
+            let given = entry
+                .needs
+                .iter()
+                .zip(filled)
+                .filter(|(need, _)| need.is_in_path && need.implies.contains(&own_term));
+            asked = given
+                .map(|(_, filled)| filled * GIVEN_BY_VALUE)
+                .fold(asked, f32::max);
             let weight = facts.weight * (0.15 + facts.head_rarity);
-            for (zone, tally) in [(Zone::TITLE, &mut title), (Zone::NAME, &mut name), (Zone::PATH, &mut path), (Zone::LAST, &mut last)] {
+            for (zone, tally) in [
+                (Zone::TITLE, &mut title),
+                (Zone::NAME, &mut name),
+                (Zone::PATH, &mut path),
+                (Zone::LAST, &mut last),
+            ] {
                 if zones & zone != 0 {
-                    *tally = Asked { asked: tally.asked + weight * asked, total: tally.total + weight };
+                    *tally = Asked {
+                        asked: tally.asked + weight * asked,
+                        total: tally.total + weight,
+                    };
                 }
             }
             if zones & (Zone::NAME | Zone::PATH) != 0 && zones & Zone::VERB == 0 {
                 signals.amount_unasked += weight.min(1.0) * (1.0 - asked);
-                signals.worst_unasked_word = signals.worst_unasked_word.max(weight.min(1.0) * (1.0 - asked));
+                signals.worst_unasked_word = signals
+                    .worst_unasked_word
+                    .max(weight.min(1.0) * (1.0 - asked));
             }
         }
         signals.title_asked = title.share(name.share(0.0));
@@ -204,12 +240,27 @@ impl<'a> Scorer<'a> {
         let plain_total: f32 = ask.plain.iter().sum();
         let whole = plain_total.max(0.5);
         let with_values = whole + ask.valued.iter().sum::<f32>();
-        let total_of = |stems: u64| (0..ask.plain.len()).filter(|stem| stems >> stem & 1 == 1).map(|stem| ask.plain[stem]).sum::<f32>().max(0.5);
+        let total_of = |stems: u64| {
+            (0..ask.plain.len())
+                .filter(|stem| stems >> stem & 1 == 1)
+                .map(|stem| ask.plain[stem])
+                .sum::<f32>()
+                .max(0.5)
+        };
         let (topic_total, core_total) = (total_of(ask.topic), total_of(ask.core));
         let mut last = (0.0_f32, 0);
-        for (stem, found) in self.found.iter().enumerate().filter(|(stem, _)| ask.presence[*stem] > 0.0) {
+        for (stem, found) in self
+            .found
+            .iter()
+            .enumerate()
+            .filter(|(stem, _)| ask.presence[*stem] > 0.0)
+        {
             let (share, valued) = (ask.plain[stem] / whole, ask.valued[stem] / with_values);
-            let elsewhere = found.text.max(found.parameter).max(found.field).max(0.8 * found.deep_field.max(found.field_text).max(found.group));
+            let elsewhere = found
+                .text
+                .max(found.parameter)
+                .max(found.field)
+                .max(0.8 * found.deep_field.max(found.field_text).max(found.group));
             let anywhere = found.head.max(0.75 * elsewhere);
             let beyond_head = |value: f32| share * (value - 0.5 * found.head).max(0.0);
             signals.words_in_head += share * found.head;
@@ -223,20 +274,35 @@ impl<'a> Scorer<'a> {
             signals.words_explained += share * found.anywhere_likeness;
             signals.value_words_in_head += valued * found.head;
             signals.value_words_elsewhere += valued * elsewhere;
-            signals.worst_unexplained_word = signals.worst_unexplained_word.max(ask.plain[stem].min(1.2) * (1.0 - found.anywhere_likeness));
+            signals.worst_unexplained_word = signals
+                .worst_unexplained_word
+                .max(ask.plain[stem].min(1.2) * (1.0 - found.anywhere_likeness));
+            signals.other_inflection += share
+                * flag(
+                    found.head_likeness == 1.0
+                        && ask.spellings[stem] != 0
+                        && !entry.spellings.contains(&ask.spellings[stem]),
+                );
             if ask.topic >> stem & 1 == 1 {
                 signals.topic_in_head += ask.plain[stem] * found.head / topic_total;
-                signals.topic_in_output += ask.plain[stem] * found.field.max(0.8 * found.deep_field).max(found.head) / topic_total;
+                signals.topic_in_output += ask.plain[stem]
+                    * found.field.max(0.8 * found.deep_field).max(found.head)
+                    / topic_total;
             }
             if ask.core >> stem & 1 == 1 {
                 signals.core_in_head += ask.plain[stem] * found.head_likeness / core_total;
-                signals.core_is_last_segment = signals.core_is_last_segment.max(found.last_likeness);
+                signals.core_is_last_segment =
+                    signals.core_is_last_segment.max(found.last_likeness);
             } else if ask.topic >> stem & 1 == 1 {
+                signals.head_named_by_details = signals
+                    .head_named_by_details
+                    .max(found.head_likeness * flag(ask.core != 0));
                 signals.details_in_output += share * found.field.max(0.8 * found.deep_field);
             }
             if ask.object >> stem & 1 == 1 {
                 signals.object_in_head = signals.object_in_head.max(found.head_likeness);
-                signals.object_is_last_segment = signals.object_is_last_segment.max(found.last_likeness);
+                signals.object_is_last_segment =
+                    signals.object_is_last_segment.max(found.last_likeness);
             }
             if found.last_likeness > last.0 && ask.plain[stem] > 0.0 {
                 last = (found.last_likeness, stem);
@@ -244,27 +310,43 @@ impl<'a> Scorer<'a> {
         }
         signals.amount_of_evidence = signals.words_anywhere * whole.sqrt();
         signals.amount_unasked = signals.amount_unasked.ln_1p();
-        signals.fit_both_ways = signals.words_explained.powi(2) * signals.name_asked.max(signals.title_asked) * signals.path_asked.sqrt();
-        let follows = |&&(first, second): &&(usize, usize)| self.found[first].title_place > 0 && self.found[second].title_place == self.found[first].title_place + 1;
+        signals.fit_both_ways = signals.words_explained.powi(2)
+            * signals.name_asked.max(signals.title_asked)
+            * signals.path_asked.sqrt();
+        let follows = |&&(first, second): &&(usize, usize)| {
+            self.found[first].title_place > 0
+                && self.found[second].title_place == self.found[first].title_place + 1
+        };
         signals.phrases_in_title = (ask.pairs.iter().filter(follows).count() as f32).sqrt();
         if entry.action == Some(Action::Read) && entry.path.is_some() {
             let is_plural = ask.plurals >> last.1 & 1 == 1;
             signals.plural_for_a_list = last.0 * flag(is_plural && entry.returns_list);
-            signals.singular_for_a_list = last.0 * flag(!is_plural && entry.returns_list && !ask.asks_for_many);
-            signals.many_for_one = flag(!entry.returns_list) * (last.0 * flag(is_plural)).max(0.5 * flag(ask.asks_for_many));
+            signals.singular_for_a_list =
+                last.0 * flag(!is_plural && entry.returns_list && !ask.asks_for_many);
+            signals.many_for_one = flag(!entry.returns_list)
+                * (last.0 * flag(is_plural)).max(0.5 * flag(ask.asks_for_many));
         }
     }
 }
 
 impl Found {
     fn note(&mut self, zones: u32, likeness: f32, head_rarity: f32, rarity: f32, place: usize) {
-        let raise = |best: &mut f32, zone: u32, value: f32| *best = best.max(if zones & zone != 0 { value } else { 0.0 });
-        let (in_head, elsewhere) = (likeness.sqrt().midpoint(likeness) * (0.25 + 0.75 * head_rarity), likeness.sqrt().midpoint(likeness) * (0.25 + 0.75 * rarity));
+        let raise = |best: &mut f32, zone: u32, value: f32| {
+            *best = best.max(if zones & zone != 0 { value } else { 0.0 })
+        };
+        let (in_head, elsewhere) = (
+            likeness.sqrt().midpoint(likeness) * (0.25 + 0.75 * head_rarity),
+            likeness.sqrt().midpoint(likeness) * (0.25 + 0.75 * rarity),
+        );
         raise(&mut self.head, Zone::HEAD, in_head);
         raise(&mut self.head_likeness, Zone::HEAD, likeness);
         raise(&mut self.last_likeness, Zone::LAST, likeness);
         raise(&mut self.text, Zone::TEXT, elsewhere);
-        raise(&mut self.parameter, Zone::PARAMETER | Zone::CHOICE, elsewhere);
+        raise(
+            &mut self.parameter,
+            Zone::PARAMETER | Zone::CHOICE,
+            elsewhere,
+        );
         raise(&mut self.parameter, Zone::PARAMETER_TEXT, 0.7 * elsewhere);
         raise(&mut self.field, Zone::FIELD, elsewhere);
         raise(&mut self.deep_field, Zone::DEEP_FIELD, elsewhere);
@@ -272,7 +354,11 @@ impl Found {
         raise(&mut self.group, Zone::GROUP, elsewhere);
         self.anywhere_likeness = self.anywhere_likeness.max(likeness);
         if likeness == 1.0 {
-            self.title_place = if zones & Zone::TITLE != 0 { place + 1 } else { 0 };
+            self.title_place = if zones & Zone::TITLE != 0 {
+                place + 1
+            } else {
+                0
+            };
         }
     }
 }
@@ -289,8 +375,15 @@ fn compare_actions(ask: &Ask<'_>, entry: &Entry, signals: &mut RankSignals) {
     signals.write_for_a_read = flag(!wanted.is_write() && done.is_write());
     signals.write_for_a_question = signals.write_for_a_read * flag(lead.is_question);
     signals.read_for_a_write = flag(wanted.is_write() && !done.is_write());
-    signals.declared_write_for_a_read = signals.write_for_a_read * flag(entry.effect != Effect::Unclassified);
-    signals.declared_read_for_a_write = signals.read_for_a_write * flag(entry.effect != Effect::Unclassified);
+    signals.declared_write_for_a_read =
+        signals.write_for_a_read * flag(entry.effect != Effect::Unclassified);
+    signals.declared_read_for_a_write =
+        signals.read_for_a_write * flag(entry.effect != Effect::Unclassified);
     signals.removal_unasked = flag(done == Action::Delete && wanted != Action::Delete);
-    signals.creation_mismatch = flag(wanted.is_write() && done.is_write() && wanted != Action::Act && (wanted == Action::Create) != (done == Action::Create));
+    signals.creation_mismatch = flag(
+        wanted.is_write()
+            && done.is_write()
+            && wanted != Action::Act
+            && (wanted == Action::Create) != (done == Action::Create),
+    );
 }

@@ -71,18 +71,36 @@ impl<'q> Request<'q> {
         let mut tokens = tokens::tokens(query);
         let unread = tokens.split_off(tokens.len().min(MAX_READ_TOKENS));
         let has_unread_values = unread.iter().any(|token| token.form.is_some());
-        let mut request = Self { query, tokens, has_unread_values, words: Vec::new(), stems: Vec::new(), clauses: Vec::new() };
+        let mut request = Self {
+            query,
+            tokens,
+            has_unread_values,
+            words: Vec::new(),
+            stems: Vec::new(),
+            clauses: Vec::new(),
+        };
         request.mark_names();
         for at in 0..request.tokens.len() {
             request.read_token(at, catalog);
         }
         request.clauses = intent::clauses(&request.tokens);
         let last = request.tokens.len().saturating_sub(1);
-        let mut rest: Vec<&str> = unread.iter().map(|token| &*token.word).chain(concepts.iter().map(String::as_str)).collect();
+        let mut rest: Vec<&str> = unread
+            .iter()
+            .map(|token| &*token.word)
+            .chain(concepts.iter().map(String::as_str))
+            .collect();
         rest.sort_unstable();
         rest.dedup();
-        rest.into_iter().take(4 * MAX_READ_TOKENS).for_each(|text| request.add_words(text, last, Role::Plain));
-        for Lead { action, verb, .. } in request.clauses.clone().into_iter().filter_map(|clause| clause.lead) {
+        rest.into_iter()
+            .take(4 * MAX_READ_TOKENS)
+            .for_each(|text| request.add_words(text, last, Role::Plain));
+        for Lead { action, verb, .. } in request
+            .clauses
+            .clone()
+            .into_iter()
+            .filter_map(|clause| clause.lead)
+        {
             if let Some((usual, verb)) = action.usual_verb().zip(verb) {
                 request.add_words(usual, verb, Role::Implied);
             }
@@ -102,25 +120,46 @@ impl<'q> Request<'q> {
 
     /// Joins capitalized words into names, unless the whole request is written that way.
     fn mark_names(&mut self) {
-        let is_capitalized = |token: &Token<'_>| token.form.is_none() && token.text.starts_with(char::is_uppercase) && token.word != "i";
-        let has_lower_case = self.tokens.iter().any(|token| token.form.is_none() && token.text.starts_with(char::is_lowercase));
+        let is_capitalized = |token: &Token<'_>| {
+            token.form.is_none() && token.text.starts_with(char::is_uppercase) && token.word != "i"
+        };
+        let has_lower_case = self
+            .tokens
+            .iter()
+            .any(|token| token.form.is_none() && token.text.starts_with(char::is_lowercase));
         if !has_lower_case && self.tokens.len() > 2 {
             return;
         }
         let mut rest = std::mem::take(&mut self.tokens).into_iter();
         while let Some(mut token) = rest.next() {
             let continues = |next: &Token<'_>| next.gap == Gap::Space && is_capitalized(next);
-            let is_only_a_name = || Known::find(&stem(&token.word)).is_some_and(|known| known.can_be(Kind::Name) && !known.is_common_word());
-            let is_name = is_capitalized(&token) && !matches!(token.text, "ID" | "IDs" | "Id")
-                && (token.gap != Gap::Sentence || (is_only_a_name() && !english::is_stop_word(&token.word)));
+            let is_only_a_name = || {
+                Known::find(&stem(&token.word))
+                    .is_some_and(|known| known.can_be(Kind::Name) && !known.is_common_word())
+            };
+            let is_name = is_capitalized(&token)
+                && !matches!(token.text, "ID" | "IDs" | "Id")
+                && (token.gap != Gap::Sentence
+                    || (is_only_a_name() && !english::is_stop_word(&token.word)));
             if is_name {
                 loop {
                     let length = match rest.as_slice() {
                         [next, ..] if continues(next) && !matches!(next.text, "ID" | "IDs") => 1,
-                        [link, next, ..] if link.gap == Gap::Space && matches!(link.text, "of" | "de" | "del" | "da" | "van" | "von") && continues(next) => 2,
+                        [link, next, ..]
+                            if link.gap == Gap::Space
+                                && matches!(
+                                    link.text,
+                                    "of" | "de" | "del" | "da" | "van" | "von"
+                                )
+                                && continues(next) =>
+                        {
+                            2
+                        }
                         _ => break,
                     };
-                    token.span.end = rest.nth(length - 1).map_or(token.span.end, |last| last.span.end);
+                    token.span.end = rest
+                        .nth(length - 1)
+                        .map_or(token.span.end, |last| last.span.end);
                 }
                 token.text = self.query.get(token.span.clone()).unwrap_or(token.text);
                 (token.form, token.word) = (Some(Form::Name), String::new());
@@ -130,14 +169,24 @@ impl<'q> Request<'q> {
     }
 
     fn read_token(&mut self, at: usize, catalog: &Merged) {
-        let Token { text, form, assigned_to, .. } = self.tokens[at];
+        let Token {
+            text,
+            form,
+            assigned_to,
+            ..
+        } = self.tokens[at];
         if let Some(name) = assigned_to {
             self.add_words(name, at, Role::Plain);
         }
-        if let Some(phrase) = catalog.spell_out(text).filter(|_| form.is_none_or(|form| form == Form::Name)) {
+        if let Some(phrase) = catalog
+            .spell_out(text)
+            .filter(|_| form.is_none_or(|form| form == Form::Name))
+        {
             self.tokens[at].form = None;
             self.tokens[at].word = text.to_lowercase();
-            return phrase.into_iter().for_each(|stem| self.add_stem(stem, at, Role::Plain));
+            return phrase
+                .into_iter()
+                .for_each(|stem| self.add_stem(stem, at, Role::Plain));
         }
         let first = self.words.len();
         match form {
@@ -149,10 +198,20 @@ impl<'q> Request<'q> {
         }
         match self.words[first..] {
             [_, ..] if matches!(form, Some(Form::Name | Form::Slug)) && assigned_to.is_none() => {
-                let is_own = |word: &Word| catalog.lexicon.find(&self.stems[word.stem].text).is_some_and(|term| catalog.is_topic(term));
-                if self.words[first..].iter().all(is_own) && !text.contains(['.', '_']) && (form == Some(Form::Name) || text.ends_with('s')) {
+                let is_own = |word: &Word| {
+                    catalog
+                        .lexicon
+                        .find(&self.stems[word.stem].text)
+                        .is_some_and(|term| catalog.is_topic(term))
+                };
+                if self.words[first..].iter().all(is_own)
+                    && !text.contains(['.', '_'])
+                    && (form == Some(Form::Name) || text.ends_with('s'))
+                {
                     self.tokens[at].is_catalog_word = true;
-                    self.words[first..].iter_mut().for_each(|word| word.role = Role::Plain);
+                    self.words[first..]
+                        .iter_mut()
+                        .for_each(|word| word.role = Role::Plain);
                 }
             }
             [only] if form.is_none() && text.is_ascii() => self.settle_strange_word(only, catalog),
@@ -160,7 +219,11 @@ impl<'q> Request<'q> {
                 // A pair of characters that the catalog lacks most likely spans two words.
                 for word in &self.words[first..] {
                     let stem = &mut self.stems[word.stem];
-                    stem.weight = if catalog.lexicon.find(&stem.text).is_some() { UNKNOWN_WEIGHT } else { UNKNOWN_WEIGHT / 8.0 };
+                    stem.weight = if catalog.lexicon.find(&stem.text).is_some() {
+                        UNKNOWN_WEIGHT
+                    } else {
+                        UNKNOWN_WEIGHT / 8.0
+                    };
                 }
             }
             _ => {}
@@ -170,11 +233,21 @@ impl<'q> Request<'q> {
     /// A word that neither English nor the catalog has is a slip of the fingers, or else a value.
     fn settle_strange_word(&mut self, word: Word, catalog: &Merged) {
         let Stem { text, known, .. } = &self.stems[word.stem];
-        let is_familiar = known.is_some_and(|known| known.is_common_word() || (known.frequency() > 3.5 && !known.can_be(Kind::Name)));
-        if is_familiar || catalog.lexicon.find(text).is_some_and(|term| catalog.is_about(term)) {
+        let is_familiar = known.is_some_and(|known| {
+            known.is_common_word() || (known.frequency() > 3.5 && !known.can_be(Kind::Name))
+        });
+        if is_familiar
+            || catalog
+                .lexicon
+                .find(text)
+                .is_some_and(|term| catalog.is_about(term))
+        {
             return;
         }
-        let meant = known.is_none().then(|| spelling::correct(&self.tokens[word.token].word, text, &catalog.lexicon)).flatten();
+        let meant = known
+            .is_none()
+            .then(|| spelling::correct(&self.tokens[word.token].word, text, &catalog.lexicon))
+            .flatten();
         self.words.pop();
         match meant {
             Some(meant) => {
@@ -184,14 +257,22 @@ impl<'q> Request<'q> {
             }
             None => {
                 self.tokens[word.token].form = Some(Form::Unknown);
-                self.words.push(Word { role: Role::Valued, ..word });
+                self.words.push(Word {
+                    role: Role::Valued,
+                    ..word
+                });
             }
         }
     }
 
     fn add_words(&mut self, text: &str, token: usize, role: Role) {
         const MOST_WORDS_A_VALUE: usize = 12;
-        let most = self.words.len() + if role == Role::Valued { MOST_WORDS_A_VALUE } else { MAX_READ_TOKENS };
+        let most = self.words.len()
+            + if role == Role::Valued {
+                MOST_WORDS_A_VALUE
+            } else {
+                MAX_READ_TOKENS
+            };
         each_word(text, |word| {
             if !english::is_stop_word(word) && self.words.len() < most {
                 self.add_stem(&stem(word), token, role);
@@ -200,11 +281,19 @@ impl<'q> Request<'q> {
     }
 
     fn add_stem(&mut self, text: &str, token: usize, role: Role) {
-        let stem = self.stems.iter().position(|stem| stem.text == text).unwrap_or_else(|| {
-            let known = Known::find(text);
-            self.stems.push(Stem { text: text.to_owned(), known, weight: known.map_or(UNKNOWN_WEIGHT, Known::weight) });
-            self.stems.len() - 1
-        });
+        let stem = self
+            .stems
+            .iter()
+            .position(|stem| stem.text == text)
+            .unwrap_or_else(|| {
+                let known = Known::find(text);
+                self.stems.push(Stem {
+                    text: text.to_owned(),
+                    known,
+                    weight: known.map_or(UNKNOWN_WEIGHT, Known::weight),
+                });
+                self.stems.len() - 1
+            });
         self.words.push(Word { stem, token, role });
     }
 
@@ -213,11 +302,28 @@ impl<'q> Request<'q> {
             return;
         }
         let mut order: Vec<usize> = (0..self.stems.len()).collect();
-        let worth = |stem: &Stem| if stem.known.is_some() { stem.weight } else { stem.weight / 2.0 };
-        order.sort_by(|&left, &right| worth(&self.stems[right]).total_cmp(&worth(&self.stems[left])));
+        let worth = |stem: &Stem| {
+            if stem.known.is_some() {
+                stem.weight
+            } else {
+                stem.weight / 2.0
+            }
+        };
+        order.sort_by(|&left, &right| {
+            worth(&self.stems[right]).total_cmp(&worth(&self.stems[left]))
+        });
         order.truncate(MAX_STEMS);
-        self.words.retain_mut(|word| order.iter().position(|&kept| kept == word.stem).map(|place| word.stem = place).is_some());
-        self.stems = order.into_iter().map(|kept| self.stems[kept].clone()).collect();
+        self.words.retain_mut(|word| {
+            order
+                .iter()
+                .position(|&kept| kept == word.stem)
+                .map(|place| word.stem = place)
+                .is_some()
+        });
+        self.stems = order
+            .into_iter()
+            .map(|kept| self.stems[kept].clone())
+            .collect();
     }
 
     /// The words of some tokens.
@@ -228,18 +334,51 @@ impl<'q> Request<'q> {
 
     /// The lead that counts among the clauses of some tokens: the first that asks for a change, or else the first.
     pub(crate) fn lead(&self, tokens: &Range<usize>) -> Option<Lead> {
-        let leads = || self.clauses.iter().filter(|clause| tokens.contains(&clause.tokens.start)).filter_map(|clause| clause.lead);
-        leads().find(|lead| lead.action.is_write() && !lead.is_question).or_else(|| leads().next())
+        let leads = || {
+            self.clauses
+                .iter()
+                .filter(|clause| tokens.contains(&clause.tokens.start))
+                .filter_map(|clause| clause.lead)
+        };
+        leads()
+            .find(|lead| lead.action.is_write() && !lead.is_question)
+            .or_else(|| leads().next())
     }
 
     /// Whether a number counts or measures things, as in `20 charges`, `last 5` and `$12`.
     pub(crate) fn is_amount(&self, at: usize) -> bool {
         let token = &self.tokens[at];
-        let is_counted = self.tokens.get(at + 1).is_some_and(|next| next.gap == Gap::Space && english::looks_plural(&next.word) && !english::is_stop_word(&next.word));
-        let has_sign = self.query.split_at(token.span.start).0.ends_with(['$', '€', '£', '¥']);
-        let is_led = matches!(self.word(at.wrapping_sub(1)), "top" | "first" | "last" | "latest" | "newest" | "limit" | "max" | "than" | "least" | "most");
-        let is_labelled = at > 0 && token.gap == Gap::Space && !self.word(at - 1).is_empty() && !english::is_stop_word(self.word(at - 1)) && english::action(self.word(at - 1)).is_none_or(|_| english::is_often_no_verb(self.word(at - 1)));
-        matches!(token.form, Some(Form::Integer | Form::Decimal)) && (has_sign || is_led || (is_counted && !is_labelled))
+        let is_counted = self.tokens.get(at + 1).is_some_and(|next| {
+            next.gap == Gap::Space
+                && english::looks_plural(&next.word)
+                && !english::is_stop_word(&next.word)
+        });
+        let has_sign = self
+            .query
+            .split_at(token.span.start)
+            .0
+            .ends_with(['$', '€', '£', '¥']);
+        let is_led = matches!(
+            self.word(at.wrapping_sub(1)),
+            "top"
+                | "first"
+                | "last"
+                | "latest"
+                | "newest"
+                | "limit"
+                | "max"
+                | "than"
+                | "least"
+                | "most"
+        );
+        let is_labelled = at > 0
+            && token.gap == Gap::Space
+            && !self.word(at - 1).is_empty()
+            && !english::is_stop_word(self.word(at - 1))
+            && english::action(self.word(at - 1))
+                .is_none_or(|_| english::is_often_no_verb(self.word(at - 1)));
+        matches!(token.form, Some(Form::Integer | Form::Decimal))
+            && (has_sign || is_led || (is_counted && !is_labelled))
     }
 
     /// Whether a token is a verb that must not be done: `don't delete it`, `without restarting`.

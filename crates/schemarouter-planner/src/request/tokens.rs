@@ -8,7 +8,16 @@ use super::{
 };
 use crate::words::{english, is_unspaced};
 
-const QUOTES: [(char, char); 8] = [('"', '"'), ('\'', '\''), ('`', '`'), ('“', '”'), ('‘', '’'), ('«', '»'), ('「', '」'), ('『', '』')];
+const QUOTES: [(char, char); 8] = [
+    ('"', '"'),
+    ('\'', '\''),
+    ('`', '`'),
+    ('“', '”'),
+    ('‘', '’'),
+    ('«', '»'),
+    ('「', '」'),
+    ('『', '』'),
+];
 /// A quote that does not close within this many bytes is a stray mark.
 const MAX_QUOTED_BYTES: usize = 4000;
 
@@ -48,7 +57,13 @@ impl Token<'_> {
 }
 
 pub(super) fn tokens(query: &str) -> Vec<Token<'_>> {
-    let mut lexer = Lexer { query, tokens: Vec::new(), gap: Gap::Sentence, assigned_to: None, sentence_start: 0 };
+    let mut lexer = Lexer {
+        query,
+        tokens: Vec::new(),
+        gap: Gap::Sentence,
+        assigned_to: None,
+        sentence_start: 0,
+    };
     let mut at = 0;
     while let Some(rest) = query.get(at..).filter(|rest| !rest.is_empty()) {
         at += lexer.step(at, rest);
@@ -68,30 +83,44 @@ impl<'q> Lexer<'q> {
     /// Reads what `rest` starts with, and gives its length.
     fn step(&mut self, at: usize, rest: &'q str) -> usize {
         let mut characters = rest.chars();
-        let (first, second) = (characters.next().unwrap_or(' '), characters.next().unwrap_or(' '));
+        let (first, second) = (
+            characters.next().unwrap_or(' '),
+            characters.next().unwrap_or(' '),
+        );
         if let Some((inside, length)) = quoted(rest, first) {
             self.push(at + first.len_utf8(), inside, Some(Form::Quoted));
             return length;
         }
         let is_signed = matches!(first, '-' | '+') && second.is_ascii_digit();
-        let is_path = matches!(first, '/' | '~' | '.') && (second == '/' || (second.is_alphanumeric() && first != '~' && self.follows_space(at)));
+        let is_path = matches!(first, '/' | '~' | '.')
+            && (second == '/'
+                || (second.is_alphanumeric() && first != '~' && self.follows_space(at)));
         if first.is_alphanumeric() || is_signed || is_path || first == '_' {
             return self.chunk(at, rest, first);
         }
         match first {
             '.' | '?' | '!' | ';' | '\n' | '。' | '？' | '！' => {
                 self.gap = Gap::Sentence;
-                self.tokens[self.sentence_start..].iter_mut().for_each(|token| token.is_asked = matches!(first, '?' | '？'));
+                self.tokens[self.sentence_start..]
+                    .iter_mut()
+                    .for_each(|token| token.is_asked = matches!(first, '?' | '？'));
                 self.sentence_start = self.tokens.len();
             }
-            ',' | ':' | '(' | ')' | '-' | '–' | '—' | '、' | '，' => self.gap = self.gap.max(Gap::Pause),
+            ',' | ':' | '(' | ')' | '-' | '–' | '—' | '、' | '，' => {
+                self.gap = self.gap.max(Gap::Pause)
+            }
             _ => {}
         }
         first.len_utf8()
     }
 
     fn follows_space(&self, at: usize) -> bool {
-        self.query.split_at(at).0.chars().next_back().is_none_or(|before| before.is_whitespace() || before == '=')
+        self.query
+            .split_at(at)
+            .0
+            .chars()
+            .next_back()
+            .is_none_or(|before| before.is_whitespace() || before == '=')
     }
 
     fn chunk(&mut self, at: usize, rest: &'q str, first: char) -> usize {
@@ -110,10 +139,21 @@ impl<'q> Lexer<'q> {
                 _ => matches!(this, '\u{3000}'..='\u{303f}' | '\u{ff01}'..='\u{ff0f}' | '\u{ff1a}'..='\u{ff1f}') && this != '々',
             }
         });
-        let (whole, after) = rest.split_at(end.map_or(rest.len(), |((end, _), _)| end).max(first.len_utf8()));
-        let text = whole.trim_end_matches(|last: char| last.is_ascii_punctuation() && !matches!(last, '/' | '_' | '=' | '+' | '*') || last == '’');
-        let value = after.trim_start_matches(' ').strip_prefix('=').filter(|_| self.assigned_to.is_none());
-        if let Some(value) = value.filter(|value| !value.trim_start().is_empty() && !text.is_empty()) {
+        let (whole, after) = rest.split_at(
+            end.map_or(rest.len(), |((end, _), _)| end)
+                .max(first.len_utf8()),
+        );
+        let text = whole.trim_end_matches(|last: char| {
+            last.is_ascii_punctuation() && !matches!(last, '/' | '_' | '=' | '+' | '*')
+                || last == '’'
+        });
+        let value = after
+            .trim_start_matches(' ')
+            .strip_prefix('=')
+            .filter(|_| self.assigned_to.is_none());
+        if let Some(value) =
+            value.filter(|value| !value.trim_start().is_empty() && !text.is_empty())
+        {
             self.assigned_to = Some(text);
             return rest.len() - value.len();
         }
@@ -124,31 +164,67 @@ impl<'q> Lexer<'q> {
     }
 
     fn word_or_value(&mut self, at: usize, text: &'q str) {
-        if let Some((base, ending)) = text.rsplit_once(['\'', '’']).filter(|(_, ending)| ["s", "d", "m", "t", "ll", "re", "ve"].contains(&&*ending.to_lowercase())) {
+        if let Some((base, ending)) = text.rsplit_once(['\'', '’']).filter(|(_, ending)| {
+            ["s", "d", "m", "t", "ll", "re", "ve"].contains(&&*ending.to_lowercase())
+        }) {
             let is_negative = ending.eq_ignore_ascii_case("t");
-            let base = if is_negative && !base.eq_ignore_ascii_case("can") { base.strip_suffix(['n', 'N']).unwrap_or(base) } else { base };
+            let base = if is_negative && !base.eq_ignore_ascii_case("can") {
+                base.strip_suffix(['n', 'N']).unwrap_or(base)
+            } else {
+                base
+            };
             self.push(at, base, form(base));
             if is_negative {
                 self.push(at + base.len(), text.split_at(base.len()).1, None);
-                self.tokens.last_mut().into_iter().for_each(|token| token.word = "not".to_owned());
+                self.tokens
+                    .last_mut()
+                    .into_iter()
+                    .for_each(|token| token.word = "not".to_owned());
             }
             return;
         }
         // `id:3` gives a value its name, and `3-bedroom` its unit.
-        let named = text.split_once(':').filter(|(name, value)| name.len() > 1 && name.bytes().all(|letter| letter.is_ascii_alphabetic()) && form(value) == Some(Form::Integer) && name.to_lowercase().ends_with("id"));
-        let measured = text.split_once('-').filter(|(number, unit)| number.len() <= 3 && form(number) == Some(Form::Integer) && unit.len() > 2 && unit.bytes().all(|letter| letter.is_ascii_lowercase() || letter == b'-'));
+        let named = text.split_once(':').filter(|(name, value)| {
+            name.len() > 1
+                && name.bytes().all(|letter| letter.is_ascii_alphabetic())
+                && form(value) == Some(Form::Integer)
+                && name.to_lowercase().ends_with("id")
+        });
+        let measured = text.split_once('-').filter(|(number, unit)| {
+            number.len() <= 3
+                && form(number) == Some(Form::Integer)
+                && unit.len() > 2
+                && unit
+                    .bytes()
+                    .all(|letter| letter.is_ascii_lowercase() || letter == b'-')
+        });
         if let Some((first, second)) = named.or(measured) {
             self.push(at, first, form(first));
-            return self.push(at + first.len() + 1, second, form(second).filter(|_| named.is_some()));
+            return self.push(
+                at + first.len() + 1,
+                second,
+                form(second).filter(|_| named.is_some()),
+            );
         }
-        let is_handle = self.query.split_at(at).0.ends_with(['@', '#']) || self.assigned_to.is_some();
-        let found = if text.starts_with(is_unspaced) { None } else { form(text) };
+        let is_handle =
+            self.query.split_at(at).0.ends_with(['@', '#']) || self.assigned_to.is_some();
+        let found = if text.starts_with(is_unspaced) {
+            None
+        } else {
+            form(text)
+        };
         self.push(at, text, found.or(is_handle.then_some(Form::Slug)));
     }
 
     fn push(&mut self, at: usize, text: &'q str, mut form: Option<Form>) {
-        let word = if form.is_none() { text.to_lowercase() } else { String::new() };
-        let mut standard = (matches!(form, Some(Form::Integer | Form::Decimal)) && text.contains(',')).then(|| text.replace(',', ""));
+        let word = if form.is_none() {
+            text.to_lowercase()
+        } else {
+            String::new()
+        };
+        let mut standard = (matches!(form, Some(Form::Integer | Form::Decimal))
+            && text.contains(','))
+        .then(|| text.replace(',', ""));
         if form == Some(Form::Date) {
             standard = dates::year_first(text);
         }
@@ -157,7 +233,17 @@ impl<'q> Lexer<'q> {
             (form, standard) = (Some(Form::Integer), Some(number.to_string()));
         }
         let gap = std::mem::replace(&mut self.gap, Gap::Space);
-        self.tokens.push(Token { text, span: at..at + text.len(), form, word, gap, assigned_to: self.assigned_to.take(), standard, is_asked: false, is_catalog_word: false });
+        self.tokens.push(Token {
+            text,
+            span: at..at + text.len(),
+            form,
+            word,
+            gap,
+            assigned_to: self.assigned_to.take(),
+            standard,
+            is_asked: false,
+            is_catalog_word: false,
+        });
     }
 }
 
@@ -165,9 +251,24 @@ impl<'q> Lexer<'q> {
 fn quoted(rest: &str, first: char) -> Option<(&str, usize)> {
     let (_, closer) = QUOTES.iter().find(|(opener, _)| *opener == first)?;
     let inside = rest.get(first.len_utf8()..)?;
-    let is_apostrophe = |end: usize| matches!(closer, '\'' | '’') && inside.split_at(end + closer.len_utf8()).1.starts_with(|next: char| next.is_ascii_alphanumeric());
-    let reach = inside.split_at(inside.floor_char_boundary(MAX_QUOTED_BYTES)).0;
-    let (end, _) = reach.match_indices(*closer).find(|&(end, _)| !is_apostrophe(end))?;
+    let is_apostrophe = |end: usize| {
+        matches!(closer, '\'' | '’')
+            && inside
+                .split_at(end + closer.len_utf8())
+                .1
+                .starts_with(|next: char| next.is_ascii_alphanumeric())
+    };
+    let reach = inside
+        .split_at(inside.floor_char_boundary(MAX_QUOTED_BYTES))
+        .0;
+    let (end, _) = reach
+        .match_indices(*closer)
+        .find(|&(end, _)| !is_apostrophe(end))?;
     let is_stray = first == '\'' && inside.starts_with(' ');
-    (end > 0 && !is_stray).then(|| (inside.split_at(end).0, first.len_utf8() + end + closer.len_utf8()))
+    (end > 0 && !is_stray).then(|| {
+        (
+            inside.split_at(end).0,
+            first.len_utf8() + end + closer.len_utf8(),
+        )
+    })
 }

@@ -65,20 +65,55 @@ pub(super) fn form(text: &str) -> Option<Form> {
     let has_digit = text.contains(|character: char| character.is_ascii_digit());
     let digits = |part: &str| !part.is_empty() && part.bytes().all(|byte| byte.is_ascii_digit());
     let unsigned = text.strip_prefix('-').unwrap_or(text);
-    let is_grouped = |part: &str| part.split(',').enumerate().all(|(place, group)| digits(group) && (group.len() == 3 || (place == 0 && group.len() < 3)));
+    let is_grouped = |part: &str| {
+        part.split(',').enumerate().all(|(place, group)| {
+            digits(group) && (group.len() == 3 || (place == 0 && group.len() < 3))
+        })
+    };
     let is_whole = |part: &str| digits(part) || is_grouped(part);
     Some(match text {
         _ if is_whole(unsigned) => Form::Integer,
-        _ if unsigned.split_once('.').is_some_and(|(whole, fraction)| is_whole(whole) && digits(fraction)) => Form::Decimal,
+        _ if unsigned
+            .split_once('.')
+            .is_some_and(|(whole, fraction)| is_whole(whole) && digits(fraction)) =>
+        {
+            Form::Decimal
+        }
         _ if text.contains("://") || text.starts_with("www.") => Form::Url,
-        _ if text.split_once('@').is_some_and(|(user, host)| !user.is_empty() && host.contains('.')) => Form::Email,
-        _ if text.split('-').map(str::len).eq([8, 4, 4, 4, 12]) && text.bytes().all(|byte| byte == b'-' || byte.is_ascii_hexdigit()) => Form::Uuid,
+        _ if text
+            .split_once('@')
+            .is_some_and(|(user, host)| !user.is_empty() && host.contains('.')) =>
+        {
+            Form::Email
+        }
+        _ if text.split('-').map(str::len).eq([8, 4, 4, 4, 12])
+            && text
+                .bytes()
+                .all(|byte| byte == b'-' || byte.is_ascii_hexdigit()) =>
+        {
+            Form::Uuid
+        }
         _ if is_date(text) => Form::Date,
         _ if is_time(text) => Form::Time,
-        _ if text.split('/').next().is_some_and(|address| address.parse::<IpAddr>().is_ok()) => Form::Address,
-        _ if text.strip_prefix('+').is_some_and(|number| number.len() >= 7 && number.split('-').all(digits)) => Form::Phone,
-        _ if text.starts_with(['/', '~', '.']) || text.contains('\\') || has_extension(text) => Form::File,
-        _ if text.split('/').count() == 2 && !text.contains(':') && !text.ends_with('/') => Form::Pair,
+        _ if text
+            .split('/')
+            .next()
+            .is_some_and(|address| address.parse::<IpAddr>().is_ok()) =>
+        {
+            Form::Address
+        }
+        _ if text
+            .strip_prefix('+')
+            .is_some_and(|number| number.len() >= 7 && number.split('-').all(digits)) =>
+        {
+            Form::Phone
+        }
+        _ if text.starts_with(['/', '~', '.']) || text.contains('\\') || has_extension(text) => {
+            Form::File
+        }
+        _ if text.split('/').count() == 2 && !text.contains(':') && !text.ends_with('/') => {
+            Form::Pair
+        }
         _ if has_digit || text.contains('/') || is_scrambled(text) => Form::Code,
         _ => Form::Slug,
     })
@@ -95,7 +130,14 @@ fn is_scrambled(text: &str) -> bool {
 
 fn is_date(text: &str) -> bool {
     let day = text.split(['T', 't']).next().unwrap_or_default();
-    let lengths: Option<Vec<usize>> = day.split(['-', '/', '.']).map(|part| part.bytes().all(|byte| byte.is_ascii_digit()).then_some(part.len())).collect();
+    let lengths: Option<Vec<usize>> = day
+        .split(['-', '/', '.'])
+        .map(|part| {
+            part.bytes()
+                .all(|byte| byte.is_ascii_digit())
+                .then_some(part.len())
+        })
+        .collect();
     match lengths.as_deref() {
         Some([4, 1 | 2, 1 | 2] | [1 | 2, 1 | 2, 4]) => true,
         Some([4, 2]) => day.contains('-'),
@@ -106,23 +148,41 @@ fn is_date(text: &str) -> bool {
 fn is_time(text: &str) -> bool {
     let lower = text.to_ascii_lowercase();
     let clock = lower.trim_end_matches("am").trim_end_matches("pm");
-    let is_clock = clock.split(':').all(|part| (1..=2).contains(&part.len()) && part.bytes().all(|byte| byte.is_ascii_digit()));
+    let is_clock = clock.split(':').all(|part| {
+        (1..=2).contains(&part.len()) && part.bytes().all(|byte| byte.is_ascii_digit())
+    });
     is_clock && (clock.contains(':') || clock.len() < lower.len())
 }
 
 fn has_extension(text: &str) -> bool {
     let known = [
-        "csv", "doc", "docx", "gif", "gz", "html", "jpeg", "jpg", "js", "json", "log", "md", "mp3", "mp4", "pdf", "png", "pptx", "py", "rs",
-        "svg", "toml", "ts", "txt", "wav", "xls", "xlsx", "xml", "yaml", "yml", "zip",
+        "csv", "doc", "docx", "gif", "gz", "html", "jpeg", "jpg", "js", "json", "log", "md", "mp3",
+        "mp4", "pdf", "png", "pptx", "py", "rs", "svg", "toml", "ts", "txt", "wav", "xls", "xlsx",
+        "xml", "yaml", "yml", "zip",
     ];
-    text.rsplit_once('.').is_some_and(|(_, extension)| known.iter().any(|known| known.eq_ignore_ascii_case(extension)))
+    text.rsplit_once('.').is_some_and(|(_, extension)| {
+        known
+            .iter()
+            .any(|known| known.eq_ignore_ascii_case(extension))
+    })
 }
 
 /// The letters that lead an identifier and tell its kind: `cus` of `cus_9Xa2`, `AC` of `AC1f07…`.
 pub(crate) fn identifier_prefix(text: &str) -> &str {
-    let run = |is_part: fn(&u8) -> bool| text.get(..text.bytes().take_while(is_part).count()).unwrap_or_default();
+    let run = |is_part: fn(&u8) -> bool| {
+        text.get(..text.bytes().take_while(is_part).count())
+            .unwrap_or_default()
+    };
     let letters = run(u8::is_ascii_alphabetic);
     let is_marked_off = matches!(text.as_bytes().get(letters.len()), Some(b'_' | b'-' | b':'));
-    let prefix = if is_marked_off { letters } else { run(u8::is_ascii_uppercase) };
-    if prefix.len() < text.len() { prefix } else { "" }
+    let prefix = if is_marked_off {
+        letters
+    } else {
+        run(u8::is_ascii_uppercase)
+    };
+    if prefix.len() < text.len() {
+        prefix
+    } else {
+        ""
+    }
 }

@@ -50,7 +50,11 @@ impl Vocabulary {
         term
     }
 
-    pub(crate) fn intern(&mut self, stem: &str, known: impl FnOnce(&str) -> Option<Known>) -> TermId {
+    pub(crate) fn intern(
+        &mut self,
+        stem: &str,
+        known: impl FnOnce(&str) -> Option<Known>,
+    ) -> TermId {
         if let Some(&term) = self.by_stem.get(stem) {
             return term;
         }
@@ -95,8 +99,16 @@ impl Lexicon {
         vocabulary.by_spelling = FxHashMap::default();
         let mut alphabetical: Vec<TermId> = (0..vocabulary.terms.len() as TermId).collect();
         alphabetical.sort_unstable_by_key(|&term| vocabulary.stem(term));
-        let (known, vectors) = alphabetical.iter().filter_map(|&term| Some((term, *vocabulary.known(term)?.vector()))).unzip();
-        Self { vocabulary, alphabetical, known, vectors }
+        let (known, vectors) = alphabetical
+            .iter()
+            .filter_map(|&term| Some((term, *vocabulary.known(term)?.vector())))
+            .unzip();
+        Self {
+            vocabulary,
+            alphabetical,
+            known,
+            vectors,
+        }
     }
 
     pub(crate) fn len(&self) -> usize {
@@ -108,13 +120,24 @@ impl Lexicon {
     }
 
     pub(crate) fn starting_with<'a>(&'a self, start: &'a str) -> impl Iterator<Item = TermId> + 'a {
-        let first = self.alphabetical.partition_point(|&term| self.vocabulary.stem(term) < start);
-        self.alphabetical[first..].iter().copied().take_while(move |&term| self.vocabulary.stem(term).starts_with(start))
+        let first = self
+            .alphabetical
+            .partition_point(|&term| self.vocabulary.stem(term) < start);
+        self.alphabetical[first..]
+            .iter()
+            .copied()
+            .take_while(move |&term| self.vocabulary.stem(term).starts_with(start))
     }
 
     /// Calls `emit` with each term that a word may mean, and how well: 1 for the word itself. A term
     /// may come twice. `scratch` only saves an allocation.
-    pub(crate) fn matches(&self, stem: &str, known: Option<Known>, scratch: &mut Vec<f32>, mut emit: impl FnMut(TermId, f32)) {
+    pub(crate) fn matches(
+        &self,
+        stem: &str,
+        known: Option<Known>,
+        scratch: &mut Vec<f32>,
+        mut emit: impl FnMut(TermId, f32),
+    ) {
         let itself = self.find(stem);
         if let Some(term) = itself {
             emit(term, 1.0);
@@ -124,18 +147,26 @@ impl Lexicon {
             vector::cosines(known.vector(), &self.vectors, scratch);
             for (&term, &cosine) in self.known.iter().zip(scratch.iter()) {
                 if cosine > LEAST_COSINE && Some(term) != itself {
-                    emit(term, ((cosine - LEAST_COSINE) / (1.0 - LEAST_COSINE)).min(BEST_SYNONYM));
+                    emit(
+                        term,
+                        ((cosine - LEAST_COSINE) / (1.0 - LEAST_COSINE)).min(BEST_SYNONYM),
+                    );
                 }
             }
         }
         if stem.len() < 3 || !stem.is_ascii() {
             return;
         }
-        let longer = self.starting_with(stem).filter(|&term| Some(term) != itself).take(16);
+        let longer = self
+            .starting_with(stem)
+            .filter(|&term| Some(term) != itself)
+            .take(16);
         let shorter = (3..stem.len()).filter_map(|end| self.find(stem.get(..end)?));
         for term in longer.chain(shorter) {
             let is_same_word = match known.zip(self.vocabulary.known(term)) {
-                Some((word, other)) => vector::cosine(word.vector(), other.vector()) >= LEAST_ABBREVIATION_COSINE,
+                Some((word, other)) => {
+                    vector::cosine(word.vector(), other.vector()) >= LEAST_ABBREVIATION_COSINE
+                }
                 None => stem.len().min(self.vocabulary.stem(term).len()) >= 4,
             };
             if is_same_word {

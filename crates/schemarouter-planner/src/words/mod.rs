@@ -21,7 +21,9 @@ const MAX_WORD_BYTES: usize = 48;
 pub(crate) fn each_word(text: &str, mut emit: impl FnMut(&str)) {
     let mut lower = String::new();
     let mut emit_parts = |text: &str, emit: &mut dyn FnMut(&str)| {
-        for word in identifier_words(text).filter(|word| word.len() <= MAX_WORD_BYTES && !word.starts_with(char::is_numeric)) {
+        for word in identifier_words(text)
+            .filter(|word| word.len() <= MAX_WORD_BYTES && !word.starts_with(char::is_numeric))
+        {
             lower.clear();
             lower.extend(word.chars().flat_map(char::to_lowercase));
             emit(&lower);
@@ -38,8 +40,17 @@ pub(crate) fn each_word(text: &str, mut emit: impl FnMut(&str)) {
         }
         for word in run.unicode_words() {
             // In other scripts the marks are vowels, not accents.
-            match word.chars().all(|letter| letter < '\u{530}' || ('\u{1e00}'..'\u{2100}').contains(&letter)) {
-                true => emit_parts(&word.nfd().filter(|&letter| !is_combining_mark(letter)).collect::<String>(), &mut emit),
+            match word
+                .chars()
+                .all(|letter| letter < '\u{530}' || ('\u{1e00}'..'\u{2100}').contains(&letter))
+            {
+                true => emit_parts(
+                    &word
+                        .nfd()
+                        .filter(|&letter| !is_combining_mark(letter))
+                        .collect::<String>(),
+                    &mut emit,
+                ),
                 false => emit(&word.to_lowercase()),
             }
         }
@@ -48,7 +59,22 @@ pub(crate) fn each_word(text: &str, mut emit: impl FnMut(&str)) {
 
 /// The stem of a lower-case word.
 pub(crate) fn stem(word: &str) -> String {
-    if word.is_ascii() { Stemmer::new(Algorithm::English).stem(word).into_owned() } else { word.to_owned() }
+    if word.is_ascii() {
+        Stemmer::new(Algorithm::English).stem(word).into_owned()
+    } else {
+        word.to_owned()
+    }
+}
+
+/// A hash that tells `follower` from `following`, which share a stem, but not from `followers`. It is 0 for no word.
+pub(crate) fn spelling_hash(word: &str) -> u16 {
+    let base = word
+        .trim_end_matches('s')
+        .trim_end_matches("ie")
+        .trim_end_matches(['e', 'y']);
+    base.bytes().fold(0, |hash: u16, byte| {
+        hash.wrapping_mul(31).wrapping_add(byte.into())
+    })
 }
 
 /// Prose without its markup and links, which say nothing about meaning. Only the start is read.
@@ -66,7 +92,11 @@ pub(crate) fn plain_prose(text: &str, most_bytes: usize) -> String {
             }
             (None, '(') if previous == ']' => closer = Some(')'),
             (None, '/') if plain.ends_with(":/") => {
-                plain.truncate(plain.trim_end_matches(|letter: char| !letter.is_whitespace()).len());
+                plain.truncate(
+                    plain
+                        .trim_end_matches(|letter: char| !letter.is_whitespace())
+                        .len(),
+                );
                 closer = Some(' ');
             }
             (None, _) if plain.len() >= most_bytes && !character.is_ascii_alphanumeric() => break,

@@ -13,7 +13,8 @@ const KINDS: &str = "nvarp";
 const WEIGHT_SCALE: f32 = 100.0;
 const FREQUENCY_SCALE: f32 = 16.0;
 
-static TABLE: LazyLock<Table> = LazyLock::new(|| Table::read(include_bytes!("../../data/words.bin")));
+static TABLE: LazyLock<Table> =
+    LazyLock::new(|| Table::read(include_bytes!("../../data/words.bin")));
 
 struct Table {
     ends: &'static [[u8; 4]],
@@ -24,11 +25,20 @@ struct Table {
 
 impl Table {
     fn read(bytes: &'static [u8]) -> Self {
-        let (count, rest) = bytes.split_first_chunk().map_or((0, bytes), |(count, rest)| (u32::from_le_bytes(*count) as usize, rest));
+        let (count, rest) = bytes
+            .split_first_chunk()
+            .map_or((0, bytes), |(count, rest)| {
+                (u32::from_le_bytes(*count) as usize, rest)
+            });
         let (ends, rest) = rest.split_at(4 * count);
         let (facts, rest) = rest.split_at(3 * count);
         let (vectors, stems) = rest.split_at(DIMENSIONS * count);
-        Self { ends: ends.as_chunks().0, facts: facts.as_chunks().0, vectors: vector::from_bytes(vectors), stems }
+        Self {
+            ends: ends.as_chunks().0,
+            facts: facts.as_chunks().0,
+            vectors: vector::from_bytes(vectors),
+            stems,
+        }
     }
 
     fn stem(&self, place: usize) -> &'static [u8] {
@@ -41,7 +51,11 @@ impl Table {
         let (mut low, mut high) = (0, self.ends.len());
         while low < high {
             let middle = usize::midpoint(low, high);
-            if self.stem(middle) < stem { low = middle + 1 } else { high = middle }
+            if self.stem(middle) < stem {
+                low = middle + 1
+            } else {
+                high = middle
+            }
         }
         low
     }
@@ -54,12 +68,14 @@ pub(crate) struct Known(u16);
 impl Known {
     pub(crate) fn find(stem: &str) -> Option<Self> {
         let place = TABLE.place(stem.as_bytes());
-        (place < TABLE.ends.len() && TABLE.stem(place) == stem.as_bytes()).then_some(Self(place as u16))
+        (place < TABLE.ends.len() && TABLE.stem(place) == stem.as_bytes())
+            .then_some(Self(place as u16))
     }
 
     /// The stems that start with this letter.
     pub(crate) fn starting_with(letter: u8) -> impl Iterator<Item = Self> {
-        (TABLE.place(&[letter])..TABLE.place(&[letter.saturating_add(1)])).map(|place| Self(place as u16))
+        (TABLE.place(&[letter])..TABLE.place(&[letter.saturating_add(1)]))
+            .map(|place| Self(place as u16))
     }
 
     pub(crate) fn stem(self) -> &'static [u8] {
@@ -90,7 +106,9 @@ impl Known {
 
     /// Whether a dictionary has it other than as a name.
     pub(crate) fn is_common_word(self) -> bool {
-        [Kind::Noun, Kind::Verb, Kind::Adjective, Kind::Adverb].into_iter().any(|kind| self.can_be(kind))
+        [Kind::Noun, Kind::Verb, Kind::Adjective, Kind::Adverb]
+            .into_iter()
+            .any(|kind| self.can_be(kind))
     }
 }
 
@@ -123,14 +141,30 @@ pub fn pack_table(rows: &[TableRow]) -> Vec<u8> {
     for row in rows.iter().take(u16::MAX.into()) {
         by_stem.entry(super::stem(&row.word)).or_insert(row);
     }
-    let (mut ends, mut facts, mut vectors, mut stems) = (Vec::new(), Vec::new(), Vec::new(), Vec::new());
+    let (mut ends, mut facts, mut vectors, mut stems) =
+        (Vec::new(), Vec::new(), Vec::new(), Vec::new());
     for (stem, row) in &by_stem {
         stems.extend(stem.bytes());
         ends.extend((stems.len() as u32).to_le_bytes());
         let sum = vector::Sum(row.vector);
-        let kinds = KINDS.chars().enumerate().map(|(bit, kind)| u8::from(row.kinds.contains(kind)) << bit).sum();
-        facts.extend([(sum.length() * WEIGHT_SCALE).round() as u8, (row.count.ln() * FREQUENCY_SCALE) as u8, kinds]);
+        let kinds = KINDS
+            .chars()
+            .enumerate()
+            .map(|(bit, kind)| u8::from(row.kinds.contains(kind)) << bit)
+            .sum();
+        facts.extend([
+            (sum.length() * WEIGHT_SCALE).round() as u8,
+            (row.count.ln() * FREQUENCY_SCALE) as u8,
+            kinds,
+        ]);
         vectors.extend(sum.direction().map(i8::cast_unsigned));
     }
-    [(by_stem.len() as u32).to_le_bytes().to_vec(), ends, facts, vectors, stems].concat()
+    [
+        (by_stem.len() as u32).to_le_bytes().to_vec(),
+        ends,
+        facts,
+        vectors,
+        stems,
+    ]
+    .concat()
 }

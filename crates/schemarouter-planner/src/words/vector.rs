@@ -22,22 +22,34 @@ impl Default for Sum {
 
 impl Sum {
     pub(crate) fn add(&mut self, vector: &Vector, weight: f32) {
-        self.0.iter_mut().zip(vector).for_each(|(sum, &component)| *sum += weight * f32::from(component));
+        self.0
+            .iter_mut()
+            .zip(vector)
+            .for_each(|(sum, &component)| *sum += weight * f32::from(component));
     }
 
     pub(crate) fn length(&self) -> f32 {
-        self.0.iter().map(|component| component * component).sum::<f32>().sqrt()
+        self.0
+            .iter()
+            .map(|component| component * component)
+            .sum::<f32>()
+            .sqrt()
     }
 
     pub(crate) fn direction(&self) -> Vector {
         let scale = SCALE / self.length().max(f32::MIN_POSITIVE * SCALE);
-        self.0.map(|component| (component * scale + 0.5_f32.copysign(component)) as i8)
+        self.0
+            .map(|component| (component * scale + 0.5_f32.copysign(component)) as i8)
     }
 }
 
 #[inline(always)]
 fn dot(left: &Vector, right: &Vector) -> f32 {
-    let sum: i32 = left.iter().zip(right).map(|(&left, &right)| i32::from(left) * i32::from(right)).sum();
+    let sum: i32 = left
+        .iter()
+        .zip(right)
+        .map(|(&left, &right)| i32::from(left) * i32::from(right))
+        .sum();
     sum as f32 * (1.0 / (SCALE * SCALE))
 }
 

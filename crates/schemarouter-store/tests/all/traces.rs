@@ -8,29 +8,91 @@ fn time(second: i64) -> Timestamp {
 
 /// Run `n` starts at second `n`. Every second one ends, and every fourth fails.
 fn events(number: i64) -> Vec<RunEvent> {
-    let started = Event::RunStarted { routes: vec![format!("t.e{}", number % 3).parse().unwrap()], query: None };
-    let finished = (number % 2 == 0).then_some(Event::RunFinished { error: (number % 4 == 0).then_some(ErrorCode::Timeout) });
-    let event = |(event, sequence)| RunEvent { run_id: RunId(number.to_string().into()), sequence, at: time(number), event };
-    [started].into_iter().chain(finished).zip(0..).map(event).collect()
+    let started = Event::RunStarted {
+        routes: vec![format!("t.e{}", number % 3).parse().unwrap()],
+        query: None,
+    };
+    let finished = (number % 2 == 0).then_some(Event::RunFinished {
+        error: (number % 4 == 0).then_some(ErrorCode::Timeout),
+    });
+    let event = |(event, sequence)| RunEvent {
+        run_id: RunId(number.to_string().into()),
+        sequence,
+        at: time(number),
+        event,
+    };
+    [started]
+        .into_iter()
+        .chain(finished)
+        .zip(0..)
+        .map(event)
+        .collect()
 }
 
 #[tokio::test]
 async fn both_stores_filter_page_and_prune_alike() {
     let folder = tempfile::tempdir().unwrap();
-    let stores: [&dyn TraceStore; 2] = [&MemoryTraces::default(), &SqliteTraces::open(folder.path().join("t")).unwrap()];
+    let stores: [&dyn TraceStore; 2] = [
+        &MemoryTraces::default(),
+        &SqliteTraces::open(folder.path().join("t")).unwrap(),
+    ];
     for store in stores {
-        (1..=8).flat_map(events).for_each(|event| store.append(event));
+        (1..=8)
+            .flat_map(events)
+            .for_each(|event| store.append(event));
         store.flush().await.unwrap();
-        let ids = |filter| store.runs(&filter).unwrap().iter().map(|run| run.run_id.to_string()).collect::<String>();
+        let ids = |filter| {
+            store
+                .runs(&filter)
+                .unwrap()
+                .iter()
+                .map(|run| run.run_id.to_string())
+                .collect::<String>()
+        };
         let all = RunFilter::default;
         assert_eq!(ids(all()), "87654321");
-        assert_eq!(ids(RunFilter { complete: Some(false), ..all() }), "7531");
-        assert_eq!(ids(RunFilter { failed: Some(true), ..all() }), "84");
-        assert_eq!(ids(RunFilter { route: Some("*.e0".into()), ..all() }), "63");
-        assert_eq!(ids(RunFilter { since: Some(time(3)), until: Some(time(5)), ..all() }), "43");
-        assert_eq!(ids(RunFilter { after: Some(RunId("6".into())), limit: Some(2), ..all() }), "54");
+        assert_eq!(
+            ids(RunFilter {
+                complete: Some(false),
+                ..all()
+            }),
+            "7531"
+        );
+        assert_eq!(
+            ids(RunFilter {
+                failed: Some(true),
+                ..all()
+            }),
+            "84"
+        );
+        assert_eq!(
+            ids(RunFilter {
+                route: Some("*.e0".into()),
+                ..all()
+            }),
+            "63"
+        );
+        assert_eq!(
+            ids(RunFilter {
+                since: Some(time(3)),
+                until: Some(time(5)),
+                ..all()
+            }),
+            "43"
+        );
+        assert_eq!(
+            ids(RunFilter {
+                after: Some(RunId("6".into())),
+                limit: Some(2),
+                ..all()
+            }),
+            "54"
+        );
         assert_eq!(store.events(&RunId("4".into())).unwrap(), events(4));
-        assert_eq!((store.prune(time(7)).unwrap(), ids(all())), (6, "87".to_owned()));
+        assert_eq!(
+            (store.prune(time(7)).unwrap(), ids(all())),
+            (6, "87".to_owned())
+        );
         assert_eq!(store.events(&RunId("4".into())).unwrap(), []);
     }
 }
@@ -39,6 +101,14 @@ async fn both_stores_filter_page_and_prune_alike() {
 fn events_are_on_disk_after_a_drop() {
     let folder = tempfile::tempdir().unwrap();
     let path = folder.path().join("t");
-    SqliteTraces::open(&path).unwrap().append(events(1).remove(0));
-    assert_eq!(SqliteTraces::open_read_only(&path).unwrap().events(&RunId("1".into())).unwrap(), events(1));
+    SqliteTraces::open(&path)
+        .unwrap()
+        .append(events(1).remove(0));
+    assert_eq!(
+        SqliteTraces::open_read_only(&path)
+            .unwrap()
+            .events(&RunId("1".into()))
+            .unwrap(),
+        events(1)
+    );
 }

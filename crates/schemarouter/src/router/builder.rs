@@ -26,7 +26,13 @@ impl Default for RouterBuilder {
             #[cfg(feature = "optimade")]
             Arc::new(schemarouter_optimade::OptimadeAdapter),
         ];
-        Self { config: Config::default(), registry: Arc::new(MemoryRegistry::default()), traces: None, adapters, host: Host::default() }
+        Self {
+            config: Config::default(),
+            registry: Arc::new(MemoryRegistry::default()),
+            traces: None,
+            adapters,
+            host: Host::default(),
+        }
     }
 }
 
@@ -68,7 +74,10 @@ impl RouterBuilder {
 
     /// Looks credentials up by name through `lookup`, not in the environment.
     #[must_use]
-    pub fn credentials(mut self, lookup: impl Fn(&str) -> Option<String> + Send + Sync + 'static) -> Self {
+    pub fn credentials(
+        mut self,
+        lookup: impl Fn(&str) -> Option<String> + Send + Sync + 'static,
+    ) -> Self {
         self.host.credentials = Arc::new(lookup);
         self
     }
@@ -82,11 +91,24 @@ impl RouterBuilder {
 
     /// The router.
     pub fn build(self) -> Router {
-        let Self { config, registry, traces, adapters, host } = self;
+        let Self {
+            config,
+            registry,
+            traces,
+            adapters,
+            host,
+        } = self;
         let mut executor = Executor::new(config.policy, config.limits);
         if let Some(traces) = traces {
             executor = executor.with_traces(traces);
         }
-        Router(Arc::new(Shared { registry, executor, adapters, host, snapshot: Default::default(), local: Default::default() }))
+        Router(Arc::new(Shared {
+            registry,
+            executor,
+            adapters,
+            host,
+            snapshot: Default::default(),
+            local: Default::default(),
+        }))
     }
 }

@@ -11,8 +11,8 @@ use arc_swap::ArcSwapOption;
 pub use builder::RouterBuilder;
 use parking_lot::RwLock;
 use schemarouter_core::{
-    Candidate, Error, ErrorCode, FieldPath, Host, Plan, PlanRequest, Registry, Result, Route, SourceAdapter, ToolKey, ToolRecord,
-    TraceStore,
+    Candidate, Error, ErrorCode, FieldPath, Host, Plan, PlanRequest, Registry, Result, Route,
+    SourceAdapter, ToolKey, ToolRecord, TraceStore,
 };
 use schemarouter_executor::{Bound, Executor, Policy};
 use schemarouter_inspect::EndpointDetail;
@@ -52,7 +52,11 @@ impl Router {
 
     /// The calls that answer a request. Nothing is sent.
     pub fn plan(&self, request: &PlanRequest) -> Result<Plan> {
-        self.with_snapshot(|snapshot| snapshot.catalog(&self.0)?.plan(request, &|route| Ok(snapshot.endpoint(&self.0, route)?.1)))
+        self.with_snapshot(|snapshot| {
+            snapshot
+                .catalog(&self.0)?
+                .plan(request, &|route| Ok(snapshot.endpoint(&self.0, route)?.1))
+        })
     }
 
     /// An endpoint's arguments, and the fields inside `field`; the empty path is the top of its output.
@@ -89,9 +93,17 @@ impl Router {
 
 impl Shared {
     fn adapter(&self, kind: &str) -> Result<&dyn SourceAdapter> {
-        let found = self.adapters.iter().rev().find(|adapter| adapter.kind() == kind);
+        let found = self
+            .adapters
+            .iter()
+            .rev()
+            .find(|adapter| adapter.kind() == kind);
         found.map(|adapter| &**adapter).ok_or_else(|| {
-            Error::new(ErrorCode::Unbound, format!("this program has no `{kind}` adapter")).with_hint("give it to the router's builder")
+            Error::new(
+                ErrorCode::Unbound,
+                format!("this program has no `{kind}` adapter"),
+            )
+            .with_hint("give it to the router's builder")
         })
     }
 }
@@ -104,6 +116,9 @@ impl Default for Router {
 
 impl std::fmt::Debug for Router {
     fn fmt(&self, formatter: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
-        formatter.debug_struct("Router").field("policy", self.policy()).finish_non_exhaustive()
+        formatter
+            .debug_struct("Router")
+            .field("policy", self.policy())
+            .finish_non_exhaustive()
     }
 }

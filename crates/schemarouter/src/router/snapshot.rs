@@ -50,31 +50,72 @@ impl Router {
         }
         let (version, records) = self.0.registry.records()?;
         let load = |record: ToolRecord| {
-            let kept = before.as_ref().and_then(|before| before.tools.get(&record.key)).filter(|kept| kept.record.revision == record.revision);
+            let kept = before
+                .as_ref()
+                .and_then(|before| before.tools.get(&record.key))
+                .filter(|kept| kept.record.revision == record.revision);
             let key = record.key.clone();
-            (key, kept.cloned().unwrap_or_else(|| Arc::new(Loaded { record, segment: OnceLock::new(), endpoints: RwLock::default(), bound: OnceLock::new() })))
+            (
+                key,
+                kept.cloned().unwrap_or_else(|| {
+                    Arc::new(Loaded {
+                        record,
+                        segment: OnceLock::new(),
+                        endpoints: RwLock::default(),
+                        bound: OnceLock::new(),
+                    })
+                }),
+            )
         };
-        let fresh = Arc::new(Snapshot { version, tools: records.into_iter().map(load).collect(), catalog: OnceLock::new() });
+        let fresh = Arc::new(Snapshot {
+            version,
+            tools: records.into_iter().map(load).collect(),
+            catalog: OnceLock::new(),
+        });
         // Of two threads that got here at once, both go on with the first one's, so that a tool has one invoker.
-        self.0.snapshot.rcu(|now| now.clone().filter(|now| now.version >= version).or(Some(fresh.clone())));
+        self.0.snapshot.rcu(|now| {
+            now.clone()
+                .filter(|now| now.version >= version)
+                .or(Some(fresh.clone()))
+        });
         Ok(self.0.snapshot.load_full().unwrap_or(fresh))
     }
 }
 
 impl Snapshot {
     pub(super) fn tool(&self, key: &ToolKey) -> Result<&Loaded> {
-        self.tools.get(key).map(|tool| &**tool).ok_or_else(|| Error::unknown_tool(key, self.tools.keys()))
+        self.tools
+            .get(key)
+            .map(|tool| &**tool)
+            .ok_or_else(|| Error::unknown_tool(key, self.tools.keys()))
     }
 
     pub(super) fn catalog(&self, shared: &Shared) -> Result<&Catalog> {
         if let Some(catalog) = self.catalog.get() {
             return Ok(catalog);
         }
-        let list = |tool: &Arc<Loaded>| Ok(Listing { key: tool.record.key.clone(), provenance: tool.record.provenance.clone(), segment: tool.segment(shared)? });
-        let catalog = Catalog::new(self.version, self.tools.values().map(list).collect::<Result<Vec<_>>>()?);
-        let trust: HashMap<_, _> = self.tools.iter().map(|(key, tool)| (key.clone(), tool.record.registration.trust)).collect();
+        let list = |tool: &Arc<Loaded>| {
+            Ok(Listing {
+                key: tool.record.key.clone(),
+                provenance: tool.record.provenance.clone(),
+                segment: tool.segment(shared)?,
+            })
+        };
+        let catalog = Catalog::new(
+            self.version,
+            self.tools.values().map(list).collect::<Result<Vec<_>>>()?,
+        );
+        let trust: HashMap<_, _> = self
+            .tools
+            .iter()
+            .map(|(key, tool)| (key.clone(), tool.record.registration.trust))
+            .collect();
         let policy = shared.executor.policy().clone();
-        Ok(self.catalog.get_or_init(|| catalog.with_standing(move |route, claimed| policy.standing(route, claimed, *trust.get(&route.tool)?))))
+        Ok(self.catalog.get_or_init(|| {
+            catalog.with_standing(move |route, claimed| {
+                policy.standing(route, claimed, *trust.get(&route.tool)?)
+            })
+        }))
     }
 
     /// The endpoint of a route as local rules annotate it, and its tool.
@@ -85,18 +126,32 @@ impl Snapshot {
         }
         let policy = shared.executor.policy();
         let Some(endpoint) = shared.registry.endpoint(&tool.record, &route.endpoint)? else {
-            let is_offered = |name: &&str| policy.denial(&Route::new(&route.tool, *name).to_string()).is_none();
-            return Err(Error::unknown_route(route, tool.segment(shared)?.endpoint_names().filter(is_offered)));
+            let is_offered = |name: &&str| {
+                policy
+                    .denial(&Route::new(&route.tool, *name).to_string())
+                    .is_none()
+            };
+            return Err(Error::unknown_route(
+                route,
+                tool.segment(shared)?.endpoint_names().filter(is_offered),
+            ));
         };
         let endpoint = endpoint.annotated(&policy.routes);
-        tool.endpoints.write().insert(route.endpoint.clone(), endpoint.clone());
+        tool.endpoints
+            .write()
+            .insert(route.endpoint.clone(), endpoint.clone());
         Ok((tool, endpoint))
     }
 }
 
 impl Loaded {
     pub(super) fn whole(&self, shared: &Shared) -> Result<schemarouter_core::Tool> {
-        let changed = || Error::new(ErrorCode::StalePlan, format!("`{}` changed while it was read", self.record.key));
+        let changed = || {
+            Error::new(
+                ErrorCode::StalePlan,
+                format!("`{}` changed while it was read", self.record.key),
+            )
+        };
         shared.registry.tool(&self.record)?.ok_or_else(changed)
     }
 
@@ -106,12 +161,19 @@ impl Loaded {
         }
         let (key, rules) = (&self.record.key, &shared.executor.policy().routes);
         let stamp = Segment::stamp(key, self.record.fingerprint, rules);
-        let segment = match shared.registry.index(key, stamp)?.and_then(|bytes| Segment::from_bytes(&bytes)) {
+        let segment = match shared
+            .registry
+            .index(key, stamp)?
+            .and_then(|bytes| Segment::from_bytes(&bytes))
+        {
             Some(stored) => stored,
             None => {
                 let rebuilt = Segment::new(&self.whole(shared)?, rules);
                 // A registry that cannot be written only costs the next process the same work.
-                shared.registry.put_index(key, &rebuilt.to_index(stamp)).unwrap_or_default();
+                shared
+                    .registry
+                    .put_index(key, &rebuilt.to_index(stamp))
+                    .unwrap_or_default();
                 rebuilt
             }
         };
@@ -119,27 +181,53 @@ impl Loaded {
     }
 
     fn bound(&self, shared: &Shared) -> Result<Bound> {
-        let ToolRecord { key, registration, fingerprint, .. } = &self.record;
+        let ToolRecord {
+            key,
+            registration,
+            fingerprint,
+            ..
+        } = &self.record;
         if let Some(bound) = shared.local.read().get(key).or(self.bound.get()) {
             return Ok(bound.clone());
         }
-        let binding = registration.binding.as_ref().ok_or_else(|| unbound(&self.record))?;
-        let invoker = shared.adapter(&registration.adapter)?.connect(binding, &shared.host)?;
-        Ok(self.bound.get_or_init(|| Bound { tool_fingerprint: *fingerprint, invoker }).clone())
+        let binding = registration
+            .binding
+            .as_ref()
+            .ok_or_else(|| unbound(&self.record))?;
+        let invoker = shared
+            .adapter(&registration.adapter)?
+            .connect(binding, &shared.host)?;
+        Ok(self
+            .bound
+            .get_or_init(|| Bound {
+                tool_fingerprint: *fingerprint,
+                invoker,
+            })
+            .clone())
     }
 }
 
 /// Says how to bind a tool.
 pub(super) fn unbound(record: &ToolRecord) -> Error {
     let key = &record.key;
-    let hint = match (record.registration.adapter.as_str(), &record.provenance.declared_url) {
+    let hint = match (
+        record.registration.adapter.as_str(),
+        &record.provenance.declared_url,
+    ) {
         ("openapi", declared) => {
-            let named = declared.as_ref().map(|url| format!("; its description names `{url}`")).unwrap_or_default();
+            let named = declared
+                .as_ref()
+                .map(|url| format!("; its description names `{url}`"))
+                .unwrap_or_default();
             format!("add it again with `--name {key} --replace --base-url URL`{named}")
         }
         _ => "a program can run it, once it gives it an invoker with `Router::bind`".to_owned(),
     };
-    Error::new(ErrorCode::Unbound, format!("`{key}` is not bound, so its calls have nowhere to go")).with_hint(hint)
+    Error::new(
+        ErrorCode::Unbound,
+        format!("`{key}` is not bound, so its calls have nowhere to go"),
+    )
+    .with_hint(hint)
 }
 
 /// The router as the executor sees it. It is private, because a target holds the tool's invoker.
@@ -150,7 +238,12 @@ impl Resolver for Routes<'_> {
         let shared = &self.0.0;
         self.0.with_snapshot(|snapshot| {
             let (tool, endpoint) = snapshot.endpoint(shared, route)?;
-            Ok(Target { endpoint, tool_fingerprint: tool.record.fingerprint, trust: tool.record.registration.trust, bound: tool.bound(shared) })
+            Ok(Target {
+                endpoint,
+                tool_fingerprint: tool.record.fingerprint,
+                trust: tool.record.registration.trust,
+                bound: tool.bound(shared),
+            })
         })
     }
 }

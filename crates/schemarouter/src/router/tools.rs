@@ -3,8 +3,8 @@
 use std::sync::Arc;
 
 use schemarouter_core::{
-    CompatibilityNote, Error, ErrorCode, Expected, Invoker, Registration, Result, Source, SourceSettings, Tool, ToolKey, ToolRecord,
-    ToolSpec, Trust, schema::Bundler,
+    CompatibilityNote, Error, ErrorCode, Expected, Invoker, Registration, Result, Source,
+    SourceSettings, Tool, ToolKey, ToolRecord, ToolSpec, Trust, schema::Bundler,
 };
 use schemarouter_executor::Bound;
 use schemarouter_inspect::Drift;
@@ -57,17 +57,39 @@ pub struct Refresh {
 impl Router {
     /// Reads a source and registers its tool, unless the name is taken.
     pub async fn add(&self, source: &impl SourceSettings) -> Result<Added> {
-        self.add_source(&source.to_source()?, IfExists::Refuse).await
+        self.add_source(&source.to_source()?, IfExists::Refuse)
+            .await
     }
 
     /// Reads a source and registers its tool. After a failure the registry is as it was.
     pub async fn add_source(&self, source: &Source, if_exists: IfExists) -> Result<Added> {
-        let imported = self.0.adapter(&source.adapter)?.read(&source.settings, &self.0.host).await?;
-        let registration = Registration { adapter: source.adapter.clone(), trust: imported.trust, binding: imported.binding, refresh: imported.refresh };
+        let imported = self
+            .0
+            .adapter(&source.adapter)?
+            .read(&source.settings, &self.0.host)
+            .await?;
+        let registration = Registration {
+            adapter: source.adapter.clone(),
+            trust: imported.trust,
+            binding: imported.binding,
+            refresh: imported.refresh,
+        };
         let tool = Tool::new(imported.spec)?;
-        let record = self.put(&tool, registration, if if_exists == IfExists::Replace { Expected::Any } else { Expected::Absent })?;
+        let record = self.put(
+            &tool,
+            registration,
+            if if_exists == IfExists::Replace {
+                Expected::Any
+            } else {
+                Expected::Absent
+            },
+        )?;
         self.0.local.write().remove(&record.key);
-        let bound_to = record.registration.binding.as_ref().map(|binding| binding.target.clone());
+        let bound_to = record
+            .registration
+            .binding
+            .as_ref()
+            .map(|binding| binding.target.clone());
         Ok(Added {
             endpoint_count: record.endpoint_count,
             bound: bound_to.is_some(),
@@ -89,27 +111,65 @@ impl Router {
     pub fn add_tool(&self, spec: ToolSpec, invoker: Arc<dyn Invoker>) -> Result<()> {
         let tool = Tool::new(Bundler::normalize_spec(spec)?)?;
         let key = tool.key();
-        let stored = self.with_snapshot(|snapshot| Ok(snapshot.tool(key).ok().map(|tool| tool.record.clone())))?;
-        let earlier = stored.filter(|record| record.registration.adapter == NATIVE && !self.0.local.read().contains_key(key));
-        if earlier.as_ref().is_none_or(|record| record.fingerprint != tool.fingerprint() || record.provenance != tool.header().provenance) {
-            let registration = Registration { adapter: NATIVE.to_owned(), trust: Trust::Trusted, ..Registration::default() };
-            self.put(&tool, registration, earlier.map_or(Expected::Absent, |record| Expected::Revision(record.revision)))?;
+        let stored = self.with_snapshot(|snapshot| {
+            Ok(snapshot.tool(key).ok().map(|tool| tool.record.clone()))
+        })?;
+        let earlier = stored.filter(|record| {
+            record.registration.adapter == NATIVE && !self.0.local.read().contains_key(key)
+        });
+        if earlier.as_ref().is_none_or(|record| {
+            record.fingerprint != tool.fingerprint()
+                || record.provenance != tool.header().provenance
+        }) {
+            let registration = Registration {
+                adapter: NATIVE.to_owned(),
+                trust: Trust::Trusted,
+                ..Registration::default()
+            };
+            self.put(
+                &tool,
+                registration,
+                earlier.map_or(Expected::Absent, |record| {
+                    Expected::Revision(record.revision)
+                }),
+            )?;
         }
-        self.0.local.write().insert(key.clone(), Bound { tool_fingerprint: tool.fingerprint(), invoker });
+        self.0.local.write().insert(
+            key.clone(),
+            Bound {
+                tool_fingerprint: tool.fingerprint(),
+                invoker,
+            },
+        );
         Ok(())
     }
 
     /// Sends a registered tool's calls to `invoker`, for as long as the tool stays as it is now.
     pub fn bind(&self, key: &ToolKey, invoker: Arc<dyn Invoker>) -> Result<()> {
-        let tool_fingerprint = self.with_snapshot(|snapshot| Ok(snapshot.tool(key)?.record.fingerprint))?;
-        self.0.local.write().insert(key.clone(), Bound { tool_fingerprint, invoker });
+        let tool_fingerprint =
+            self.with_snapshot(|snapshot| Ok(snapshot.tool(key)?.record.fingerprint))?;
+        self.0.local.write().insert(
+            key.clone(),
+            Bound {
+                tool_fingerprint,
+                invoker,
+            },
+        );
         Ok(())
     }
 
     /// Accepts the effects that a tool's source claims, as they stand now.
     pub fn trust(&self, key: &ToolKey) -> Result<()> {
         let (record, tool) = self.stored(key)?;
-        self.put(&tool, Registration { trust: Trust::Trusted, ..record.registration }, Expected::Revision(record.revision)).map(drop)
+        self.put(
+            &tool,
+            Registration {
+                trust: Trust::Trusted,
+                ..record.registration
+            },
+            Expected::Revision(record.revision),
+        )
+        .map(drop)
     }
 
     /// Forgets a tool. Its traces stay.
@@ -117,40 +177,78 @@ impl Router {
         self.0.local.write().remove(key);
         match self.0.registry.remove(key)? {
             true => Ok(()),
-            false => Err(Error::unknown_tool(key, self.tools()?.iter().map(|record| &record.key))),
+            false => Err(Error::unknown_tool(
+                key,
+                self.tools()?.iter().map(|record| &record.key),
+            )),
         }
     }
 
     /// Reads a tool's source again, and says what changed.
     pub async fn refresh(&self, key: &ToolKey) -> Result<Refresh> {
         let (before, old) = self.stored(key)?;
-        let Registration { adapter, refresh, .. } = &before.registration;
+        let Registration {
+            adapter, refresh, ..
+        } = &before.registration;
         let settings = refresh.as_ref().ok_or_else(|| {
             Error::new(ErrorCode::Usage, format!("no source is stored for `{key}`: it came from a program, or from a URL with a secret in it"))
                 .with_hint("add it again with `--replace`")
         })?;
-        let imported = self.0.adapter(adapter)?.read(settings, &self.0.host).await?;
-        let tool = Tool::new(ToolSpec { name: key.clone(), ..imported.spec })?;
-        Ok(Refresh { drift: Drift::between(&old, &tool), tool, before })
+        let imported = self
+            .0
+            .adapter(adapter)?
+            .read(settings, &self.0.host)
+            .await?;
+        let tool = Tool::new(ToolSpec {
+            name: key.clone(),
+            ..imported.spec
+        })?;
+        Ok(Refresh {
+            drift: Drift::between(&old, &tool),
+            tool,
+            before,
+        })
     }
 
     /// Registers what a refresh found. The tool's binding and trust stay as they were.
     pub fn accept(&self, refresh: &Refresh) -> Result<()> {
-        let Refresh { tool, before, drift } = refresh;
+        let Refresh {
+            tool,
+            before,
+            drift,
+        } = refresh;
         if drift.is_empty() && before.provenance == tool.header().provenance {
             return Ok(());
         }
-        self.put(tool, before.registration.clone(), Expected::Revision(before.revision)).map(drop)
+        self.put(
+            tool,
+            before.registration.clone(),
+            Expected::Revision(before.revision),
+        )
+        .map(drop)
     }
 
     fn stored(&self, key: &ToolKey) -> Result<(ToolRecord, Tool)> {
-        self.with_snapshot(|snapshot| snapshot.tool(key).and_then(|tool| Ok((tool.record.clone(), tool.whole(&self.0)?))))
+        self.with_snapshot(|snapshot| {
+            snapshot
+                .tool(key)
+                .and_then(|tool| Ok((tool.record.clone(), tool.whole(&self.0)?)))
+        })
     }
 
-    fn put(&self, tool: &Tool, registration: Registration, expected: Expected) -> Result<ToolRecord> {
+    fn put(
+        &self,
+        tool: &Tool,
+        registration: Registration,
+        expected: Expected,
+    ) -> Result<ToolRecord> {
         let rules = &self.policy().routes;
         (self.0.host.progress)(&format!("indexing {} endpoints", tool.endpoints().len()));
-        let index = Segment::new(tool, rules).to_index(Segment::stamp(tool.key(), tool.fingerprint(), rules));
+        let index = Segment::new(tool, rules).to_index(Segment::stamp(
+            tool.key(),
+            tool.fingerprint(),
+            rules,
+        ));
         (self.0.host.progress)("storing the tool");
         self.0.registry.put(tool, registration, &index, expected)
     }

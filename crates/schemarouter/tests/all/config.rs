@@ -21,20 +21,40 @@ fn a_file_sets_policy_limits_and_rules() {
         "#,
     )
     .unwrap();
-    assert_eq!((config.policy.approval, config.limits.timeout), (ApprovalMode::NonReadOnly, Duration::from_secs(2)));
-    assert_eq!((config.policy.routes[0].effect, config.policy.routes[0].withhold[0].keys().len()), (Some(Effect::ReadOnly), 2));
+    assert_eq!(
+        (config.policy.approval, config.limits.timeout),
+        (ApprovalMode::NonReadOnly, Duration::from_secs(2))
+    );
+    assert_eq!(
+        (
+            config.policy.routes[0].effect,
+            config.policy.routes[0].withhold[0].keys().len()
+        ),
+        (Some(Effect::ReadOnly), 2)
+    );
 }
 
 #[test]
 fn a_mistake_names_its_line_and_the_way_out() {
     let cases = [
         ("[policy]\ndenny = []", "line 2", "`deny`"),
-        ("[[route]]\nmatch = 'a.b'\neffect = 'readonly'", "line 3", "`read_only`"),
-        ("[policy]\ndeny = ['github']", "can match no route", "`github.*`"),
+        (
+            "[[route]]\nmatch = 'a.b'\neffect = 'readonly'",
+            "line 3",
+            "`read_only`",
+        ),
+        (
+            "[policy]\ndeny = ['github']",
+            "can match no route",
+            "`github.*`",
+        ),
     ];
     for (text, message, hint) in cases {
         let error = Config::parse(text).unwrap_err();
-        assert!(error.message.contains(message) && error.hint.as_ref().unwrap().contains(hint), "{error:?}");
+        assert!(
+            error.message.contains(message) && error.hint.as_ref().unwrap().contains(hint),
+            "{error:?}"
+        );
     }
     assert!(Config::parse("[limits]\ntimeout_seconds = -1").is_err());
 }

@@ -22,7 +22,13 @@ fn open(home: &Home) -> Router {
 async fn add(router: &Router, home: &Home, description: &str) {
     let path = home.folder().join("clock.json");
     fs::write(&path, format!(r#"{{"tools": [{{"name": "now", "description": "{description}", "annotations": {{"readOnlyHint": true}}}}]}}"#)).unwrap();
-    router.add_source(&ToolFile { path, name: None }.to_source().unwrap(), IfExists::Replace).await.unwrap();
+    router
+        .add_source(
+            &ToolFile { path, name: None }.to_source().unwrap(),
+            IfExists::Replace,
+        )
+        .await
+        .unwrap();
 }
 
 #[tokio::test]
@@ -30,7 +36,15 @@ async fn another_routers_changes_show_at_once_and_outdate_plans_and_bindings() {
     let folder = tempfile::tempdir().unwrap();
     let home = Home::new(folder.path());
     let (ours, theirs, key) = (open(&home), open(&home), "clock".parse().unwrap());
-    let call = async || ours.call(Call::new("clock.now".parse().unwrap()), &RunOptions::default()).await.error.map(|error| error.code);
+    let call = async || {
+        ours.call(
+            Call::new("clock.now".parse().unwrap()),
+            &RunOptions::default(),
+        )
+        .await
+        .error
+        .map(|error| error.code)
+    };
     assert_eq!(call().await, Some(ErrorCode::UnknownTool));
     add(&theirs, &home, "Get the time").await;
     assert_eq!(call().await, Some(ErrorCode::PolicyDenied));
@@ -44,18 +58,35 @@ async fn another_routers_changes_show_at_once_and_outdate_plans_and_bindings() {
     assert_eq!(call().await, Some(ErrorCode::PolicyDenied));
     theirs.trust(&key).unwrap();
     assert_eq!(call().await, Some(ErrorCode::StaleBinding));
-    assert_eq!(ours.execute(&plan, &RunOptions::default()).await.unwrap().error.unwrap().code, ErrorCode::StalePlan);
+    assert_eq!(
+        ours.execute(&plan, &RunOptions::default())
+            .await
+            .unwrap()
+            .error
+            .unwrap()
+            .code,
+        ErrorCode::StalePlan
+    );
 }
 
 #[tokio::test]
 async fn a_program_registers_its_functions_again_at_each_start() {
     let folder = tempfile::tempdir().unwrap();
     let home = Home::new(folder.path());
-    for (function, version) in [(weather(Effect::ReadOnly), 1), (weather(Effect::ReadOnly), 1), (weather(Effect::ReadOnly).alias("how warm"), 2)] {
+    for (function, version) in [
+        (weather(Effect::ReadOnly), 1),
+        (weather(Effect::ReadOnly), 1),
+        (weather(Effect::ReadOnly).alias("how warm"), 2),
+    ] {
         let router = open(&home);
         router.add_function(function).unwrap();
         assert_eq!(router.registry().version().unwrap(), version);
-        assert!(router.invoke(PlanRequest::new("temperature").argument("city", "Seoul")).await.is_ok());
+        assert!(
+            router
+                .invoke(PlanRequest::new("temperature").argument("city", "Seoul"))
+                .await
+                .is_ok()
+        );
     }
 }
 
@@ -66,6 +97,10 @@ async fn a_changed_configuration_rebuilds_the_index() {
     add(&open(&home), &home, "Get the time").await;
     let finds = || open(&home).search(&"zorblax".into(), 1).unwrap().len();
     assert_eq!(finds(), 0);
-    fs::write(folder.path().join("config.toml"), "[[route]]\nmatch = 'clock.now'\naliases = ['zorblax']").unwrap();
+    fs::write(
+        folder.path().join("config.toml"),
+        "[[route]]\nmatch = 'clock.now'\naliases = ['zorblax']",
+    )
+    .unwrap();
     assert_eq!([finds(), finds()], [1, 1]);
 }

@@ -1,0 +1,55 @@
+"""The built command with a home of its own, and real servers on loopback."""
+
+import contextlib
+import json
+import os
+import socket
+import subprocess
+import sys
+from pathlib import Path
+
+import pytest
+
+
+class Command:
+    def __init__(self, home):
+        self.words = [os.environ["SCHEMAROUTER"], "--home", str(home)]
+        self.home = home
+
+    def __call__(self, *words, status=0, env=None):
+        done = subprocess.run(
+            [*self.words, "--json", *map(str, words)],
+            capture_output=True,
+            stdin=subprocess.DEVNULL,
+            env={**os.environ, **(env or {})},
+            timeout=120,
+        )
+        assert done.returncode == status, (done.stdout, done.stderr)
+        return json.loads(done.stdout)
+
+    def result(self, *words, **options):
+        return self(*words, **options)["results"][0]
+
+
+@pytest.fixture
+def schemarouter(tmp_path):
+    return Command(tmp_path / "home")
+
+
+@contextlib.contextmanager
+def uvicorn(app, **env):
+    """Serves an ASGI app on a socket that listens already, so no request comes too early."""
+    with socket.create_server(("127.0.0.1", 0)) as listener:
+        url = f"http://127.0.0.1:{listener.getsockname()[1]}"
+        words = ["-m", "uvicorn", app, "--fd", str(listener.fileno()), "--log-level", "error"]
+        server = subprocess.Popen(
+            [sys.executable, *words],
+            pass_fds=[listener.fileno()],
+            cwd=Path(__file__).parent,
+            env={**os.environ, "OPTIMADE_BASE_URL": url, **env},
+        )
+    try:
+        yield url
+    finally:
+        server.kill()
+        server.wait()

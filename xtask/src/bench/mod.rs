@@ -1,0 +1,33 @@
+//! Timings. Each is a median, and peers are timed in the same run.
+
+mod commands;
+mod planning;
+
+use std::time::{Duration, Instant};
+
+use anyhow::Result;
+
+use crate::{Bench, sets::Set, shell};
+
+pub(crate) fn run(options: &Bench) -> Result<()> {
+    shell::run(&mut shell::cargo("build --release"))?;
+    commands::run(&options.corpus)?;
+    options
+        .sets
+        .iter()
+        .try_for_each(|folder| planning::run(&Set::read(folder, &options.corpus)?))
+}
+
+fn timed<T>(work: impl FnOnce() -> Result<T>) -> Result<(Duration, T)> {
+    let started = Instant::now();
+    let value = work()?;
+    Ok((started.elapsed(), value))
+}
+
+/// The median in milliseconds.
+fn median(mut times: Vec<Duration>) -> f64 {
+    times.sort_unstable();
+    times
+        .get(times.len() / 2)
+        .map_or(f64::NAN, |time| time.as_secs_f64() * 1e3)
+}
