@@ -1,8 +1,16 @@
 //! The boundary between the executor and whatever carries a call.
 
-use std::{collections::BTreeMap, future::Future, pin::Pin, time::Duration};
+use std::{
+    collections::BTreeMap,
+    future::Future,
+    pin::Pin,
+    sync::Arc,
+    time::{Duration, Instant},
+};
 
-use crate::{Arguments, Endpoint, Error, ErrorCode, FieldPath, Json, NextPage, Outcome, Upload};
+use crate::{
+    Arguments, Effect, Endpoint, Error, ErrorCode, FieldPath, Json, NextPage, Outcome, Upload,
+};
 
 /// The future that the asynchronous traits return.
 pub type BoxFuture<'a, T> = Pin<Box<dyn Future<Output = T> + Send + 'a>>;
@@ -14,10 +22,14 @@ pub trait Invoker: Send + Sync {
 }
 
 /// A call that passed every check.
-#[derive(Debug, Clone, Copy)]
+#[derive(Clone, Copy)]
 pub struct Invocation<'a> {
     /// Where it goes.
     pub endpoint: &'a Endpoint,
+    /// The effect that it was cleared with, which policy may have set over the endpoint's own.
+    pub effect: Effect,
+    /// When this attempt times out. It is abandoned shortly after.
+    pub deadline: Instant,
     /// Every argument, by its name.
     pub arguments: &'a Arguments,
     /// The body that the arguments add up to, if one is to be sent.
@@ -30,13 +42,31 @@ pub struct Invocation<'a> {
     pub page_url: Option<&'a str>,
     /// The most bytes to read.
     pub max_response_bytes: usize,
+    /// Hears how far a long call has got.
+    pub progress: Option<&'a Arc<ProgressSink>>,
 }
+
+/// How far a long call has got.
+#[derive(Debug, Clone, PartialEq)]
+pub struct Progress {
+    /// How much is done.
+    pub done: f64,
+    /// How much there is, if that is known.
+    pub total: Option<f64>,
+    /// What is being done.
+    pub message: Option<String>,
+}
+
+/// Hears [`Progress`].
+pub type ProgressSink = dyn Fn(Progress) + Send + Sync;
 
 /// A tool's successful answer.
 #[derive(Debug, Clone, Default)]
 pub struct Reply {
     /// What it sent.
     pub payload: Payload,
+    /// Images and other content that came beside it, as MCP content blocks.
+    pub attachments: Vec<Json>,
     /// What it, or the invoker, wants the caller to know.
     pub warnings: Vec<String>,
     /// Present when it has more to give.

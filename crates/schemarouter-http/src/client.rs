@@ -5,17 +5,18 @@ use std::{error::Error as _, time::Duration};
 use parking_lot::Mutex;
 use reqwest::{Method, StatusCode, header::LOCATION, redirect, retry};
 use schemarouter_core::{
-    Error, ErrorCode, Failure, Host, Invocation, Location, NextPage, Payload, Result,
+    Error, ErrorCode, Failure, Host, Invocation, Location, NextPage, Payload, Result, excerpt,
 };
 use secrecy::{ExposeSecret, SecretString};
 use url::Url;
 
 use crate::{
     Credential, Placement, Redactor, Request, Response, address::drop_query, is_loopback,
-    oauth::Tokens, public_url, response,
+    oauth::Tokens, public_url, request::is_safe, response,
 };
 
 const MAX_REDIRECTS: usize = 10;
+const MAX_LOCATION_CHARACTERS: usize = 2000;
 const MAX_CONNECT_TIME: Duration = Duration::from_secs(15);
 const MAX_FETCH_TIME: Duration = Duration::from_secs(300);
 
@@ -28,6 +29,16 @@ pub struct Client {
     inner: reqwest::Client,
     tokens: Tokens,
     redactor: Mutex<(Vec<SecretString>, Redactor)>,
+}
+
+/// What the redirects so far say of a write.
+enum Write {
+    /// Nothing: it has not happened, or the request is a read.
+    Pending,
+    /// A 302, which may follow success or stand in its place.
+    InDoubt,
+    /// A 303: it happened, and its result is at this location.
+    Done(String),
 }
 
 /// A `reqwest` client for talking to `url`: it follows no redirect, repeats no request, and keeps
@@ -145,14 +156,44 @@ impl Client {
         }
     }
 
-    /// Sends a request. Any status but success is a [`Failure`].
+    /// Sends a request. Any status but success is a [`Failure`], except that a write answered with
+    /// a 303 has succeeded even if its result cannot be read.
     pub async fn send(&self, mut request: Request) -> Result<Response, Failure> {
         if !self.reaches(&request.url) {
             return Err(self.off_origin(&request.url).into());
         }
+        let mut write = Write::Pending;
+        match (self.follow(&mut request, &mut write).await, write) {
+            (Err(failure), Write::InDoubt) => Err(Failure {
+                explanation: failure.explanation,
+                ..Failure::unknown(failure.error.about("after HTTP 302 Found"))
+            }),
+            (Err(Failure { error, .. }), Write::Done(location)) => {
+                let error = Error {
+                    hint: None,
+                    ..error
+                }
+                .about(format!("its result at `{location}` was not read"));
+                Ok(Response {
+                    url: request.url,
+                    method: request.method,
+                    reply: Payload::Unreadable(error).into(),
+                    next_link: None,
+                })
+            }
+            (sent, _) => sent,
+        }
+    }
+
+    /// Sends a request, and again after each redirect and a renewed token.
+    async fn follow(&self, request: &mut Request, write: &mut Write) -> Result<Response, Failure> {
         let mut may_renew = true;
         for _ in 0..=MAX_REDIRECTS {
-            let (response, redactor) = self.send_once(&request).await?;
+            let sending = self.send_once(request);
+            let (response, redactor) = match write {
+                Write::Done(_) => request.in_time(sending).await??,
+                _ => sending.await?,
+            };
             let status = response.status();
             if status == StatusCode::UNAUTHORIZED
                 && std::mem::take(&mut may_renew)
@@ -160,24 +201,41 @@ impl Client {
             {
                 continue;
             }
-            let repeats = matches!(status.as_u16(), 307 | 308)
-                || (matches!(status.as_u16(), 301..=303) && request.is_safe());
+            let is_followed = matches!(status.as_u16(), 303 | 307 | 308)
+                || (matches!(status.as_u16(), 301 | 302) && is_safe(&request.method));
             let location = response
                 .headers()
                 .get(LOCATION)
                 .and_then(|location| location.to_str().ok());
-            match location
+            let Some(target) = location
                 .and_then(|location| self.resolve(&request.url, location))
-                .filter(|_| repeats)
-            {
-                Some(target) if self.reaches(&target) => request.url = target,
-                Some(target) => {
-                    let mut error = self.off_origin(&target).about("the server redirects");
-                    error.message = redactor.redact(&error.message).into_owned();
-                    return Err(Failure::refused(error));
+                .filter(|_| is_followed)
+            else {
+                return response::read(response, request, &redactor).await;
+            };
+            let shown =
+                || excerpt(&redactor.redact(target.as_str()), MAX_LOCATION_CHARACTERS).to_string();
+            if request.is_write() && !matches!(write, Write::Done(_)) {
+                match status {
+                    StatusCode::FOUND => *write = Write::InDoubt,
+                    StatusCode::SEE_OTHER => *write = Write::Done(shown()),
+                    _ => {}
                 }
-                None => return response::read(response, &request, &redactor).await,
             }
+            if !self.reaches(&target) {
+                let mut error = self.off_origin(&target).about(match status {
+                    StatusCode::SEE_OTHER if !request.is_write() => {
+                        format!("the result is at `{}`", shown())
+                    }
+                    _ => "the server redirects".to_owned(),
+                });
+                error.message = redactor.redact(&error.message).into_owned();
+                return Err(Failure::refused(error));
+            }
+            if status == StatusCode::SEE_OTHER {
+                request.ask_for_result();
+            }
+            request.url = target;
         }
         Err(Failure::refused(Error::new(
             ErrorCode::Transport,

@@ -75,16 +75,15 @@ impl Credential {
         match self.placement {
             Placement::Basic | Placement::ClientCredentials(_) => {
                 let (user, password) = value.split_once(':').unwrap_or((value, ""));
-                let is_key = user.len() >= KEY_LENGTH && password.len() <= 1;
-                vec![
-                    if is_key || password.is_empty() {
-                        user
-                    } else {
-                        password
-                    }
-                    .to_owned(),
-                    basic(value),
-                ]
+                let is_key = user.len() >= KEY_LENGTH || password.is_empty();
+                // The `x` of `key:x` only fills the place, and is common in replies.
+                let is_filler = is_key && password.len() <= 1;
+                let mut secrets = vec![basic(value)];
+                secrets.extend(is_key.then(|| user.to_owned()));
+                if !is_filler {
+                    secrets.extend([password.to_owned(), value.to_owned()]);
+                }
+                secrets
             }
             // In `Bearer abc` or `Token abc`, the last word is the secret.
             _ => vec![

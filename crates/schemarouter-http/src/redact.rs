@@ -12,6 +12,9 @@ use schemarouter_core::{
 pub const REDACTED: &str = "[redacted]";
 /// A shorter secret counts only as a whole word, or it would be found inside ordinary ones.
 const SHORTEST_DISTINCT_SECRET: usize = 8;
+/// An encoded character. It may end in a letter or digit, and a word can still start after it.
+const ESCAPE: &str =
+    r"\\(?:u[[:xdigit:]]{4}|x[[:xdigit:]]{2}|[0-7]{3}|[0abefnrtv])|%(?:25)*[[:xdigit:]]{2}";
 
 /// Finds secrets in text, also where they are percent-encoded or escaped for JSON or HTML.
 #[derive(Clone, Default)]
@@ -20,16 +23,27 @@ pub struct Redactor(Option<Regex>);
 impl Redactor {
     /// A redactor of these values.
     pub fn new<S: AsRef<str>>(secrets: impl IntoIterator<Item = S>) -> Result<Self> {
-        let mut patterns: Vec<String> = secrets
+        let mut patterns: Vec<(String, bool)> = secrets
             .into_iter()
             .filter(|secret| !secret.as_ref().is_empty())
-            .map(|secret| pattern(secret.as_ref()))
+            .map(|secret| (pattern(secret.as_ref()), is_short(secret.as_ref())))
             .collect();
         if patterns.is_empty() {
             return Ok(Self(None));
         }
-        patterns.sort_by_key(|pattern| std::cmp::Reverse(pattern.len()));
-        let regex = Regex::new(&patterns.join("|"));
+        patterns.sort_by_key(|(pattern, _)| std::cmp::Reverse(pattern.len()));
+        let any_after = |word_start: &str| {
+            let each = patterns.iter().map(|(pattern, is_short)| match is_short {
+                true => format!(r"{word_start}{pattern}(?-u:\b{{end-half}})"),
+                false => pattern.clone(),
+            });
+            each.collect::<Vec<_>>().join("|")
+        };
+        let mut whole = any_after(r"(?-u:\b{start-half})");
+        if patterns.iter().any(|(_, is_short)| *is_short) {
+            whole = format!("{whole}|(?<escape>{ESCAPE})(?:{})", any_after(""));
+        }
+        let regex = Regex::new(&whole);
         regex
             .map(|regex| Self(Some(regex)))
             .map_err(|_| Error::new(ErrorCode::LimitExceeded, "a credential is too long"))
@@ -41,14 +55,14 @@ impl Redactor {
             return text.into();
         };
         if Json::parse(text).is_err() {
-            return regex.replace_all(text, REDACTED);
+            return replace(regex, text);
         }
         let mut out = String::with_capacity(text.len());
         for piece in pieces(text) {
             match piece {
                 Piece::String(string) if regex.is_match(string) => {
                     let decoded = Json::parse(string).unwrap_or_default();
-                    push_string(&mut out, &regex.replace_all(&decoded.plain(), REDACTED));
+                    push_string(&mut out, &replace(regex, &decoded.plain()));
                 }
                 Piece::String(string) => out.push_str(string),
                 Piece::Between(between) => out.extend(
@@ -82,6 +96,15 @@ impl std::fmt::Debug for Redactor {
     }
 }
 
+/// Replaces each secret, and keeps the encoded character that was matched before it.
+fn replace<'t>(regex: &Regex, text: &'t str) -> Cow<'t, str> {
+    regex.replace_all(text, format!("${{escape}}{REDACTED}"))
+}
+
+fn is_short(secret: &str) -> bool {
+    secret.len() < SHORTEST_DISTINCT_SECRET
+}
+
 fn pattern(secret: &str) -> String {
     let mut pattern = String::new();
     for character in secret.chars() {
@@ -107,8 +130,5 @@ fn pattern(secret: &str) -> String {
         );
         write!(pattern, r"(?:\\*{literal}|(?i:{percent}|{unicode}|&#x{code:x};|&#{code};|&(?:amp|lt|gt|quot);){plus})").unwrap_or_default();
     }
-    match secret.len() < SHORTEST_DISTINCT_SECRET {
-        true => format!(r"(?-u:\b{{start-half}}){pattern}(?-u:\b{{end-half}})"),
-        false => pattern,
-    }
+    pattern
 }

@@ -21,6 +21,8 @@ const MAX_EXPLANATION_BYTES: usize = 256 << 10;
 pub struct Response {
     /// The URL that gave it, after redirects and without credentials.
     pub url: Url,
+    /// The method that got it, which is GET after a 303.
+    pub method: Method,
     /// Its content, with a warning if a credential was taken out.
     pub reply: Reply,
     /// The target of its `Link: rel="next"` header, as written.
@@ -52,19 +54,26 @@ pub(crate) async fn read(
     } else {
         MAX_EXPLANATION_BYTES
     };
-    let payload = match bytes(response, request, limit).await {
+    let content = request.in_time(bytes(response, request, limit)).await;
+    let payload = match content.flatten() {
         Ok(Some(bytes)) => decode(bytes, header(&headers, CONTENT_TYPE.as_str())),
         Ok(None) => Payload::too_large(limit),
-        Err(error) if succeeded && request.is_safe() => {
+        Err(error) if succeeded && !request.is_write() => {
             return Err(Failure::unknown(error).transient());
         }
         Err(error) => Payload::Unreadable(error),
     };
-    let reply = redact(payload, redactor);
+    let mut reply = redact(payload, redactor);
+    if status == StatusCode::SEE_OTHER {
+        reply
+            .warnings
+            .push("the server says that the result is elsewhere, but not where".to_owned());
+    }
     if succeeded {
         let next_link = next_link(&headers).map(|link| redactor.redact(link).into_owned());
         return Ok(Response {
             url: request.url.clone(),
+            method: request.method.clone(),
             reply,
             next_link,
         });
@@ -161,7 +170,7 @@ fn redact(mut payload: Payload, redactor: &Redactor) -> Reply {
     Reply {
         payload,
         warnings,
-        next_page: None,
+        ..Reply::default()
     }
 }
 
@@ -178,7 +187,7 @@ fn failure(status: StatusCode, headers: &HeaderMap, request: &Request) -> Failur
     // After a server error, or a redirect that commonly follows success, a write may have happened.
     let is_in_doubt = (status.is_server_error() && status != StatusCode::NOT_IMPLEMENTED)
         || status == StatusCode::FOUND;
-    let mut failure = if is_in_doubt && !request.is_safe() {
+    let mut failure = if is_in_doubt && request.is_write() {
         Failure::unknown(error)
     } else {
         Failure::refused(error)

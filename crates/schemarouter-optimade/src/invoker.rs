@@ -18,7 +18,7 @@ impl Invoker for OptimadeInvoker {
             let url = call.page_url.map_or_else(|| self.url(&call), parse_url)?;
             let response = self
                 .0
-                .send(Request::new(Method::GET, url, call.max_response_bytes))
+                .send(Request::for_call(Method::GET, url, &call))
                 .await
                 .map_err(with_details)?;
             self.flatten(&call, response)
@@ -117,7 +117,8 @@ impl OptimadeInvoker {
             .and_then(|links| self.0.resolve(&url, &link(links, "next")?));
         let has_more = meta
             .get("more_data_available")
-            .map_or(next.is_some(), |more| more.text() == "true");
+            .and_then(|more| more.read::<bool>().ok())
+            .unwrap_or(next.is_some());
         reply.next_page = has_more.then(|| {
             next.map(|next| self.0.next_page(call, &next))
                 .unwrap_or_default()

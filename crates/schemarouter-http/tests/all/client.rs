@@ -245,3 +245,33 @@ async fn a_token_is_kept_until_it_lapses_or_is_refused() {
         );
     }
 }
+
+#[tokio::test]
+async fn each_secret_part_of_a_basic_credential_is_redacted() {
+    const KEY: &str = "0123456789abcdef0123456789abcdef";
+    for (value, echo, expected) in [
+        (
+            format!("{KEY}:api_token"),
+            format!("{KEY} api_token"),
+            "[redacted] [redacted]",
+        ),
+        (format!("{KEY}:x"), format!("{KEY} x"), "[redacted] x"),
+        (
+            "ada:hunter2".into(),
+            "ada sent_ada%3Ahunter2_".into(),
+            "ada sent_[redacted]_",
+        ),
+    ] {
+        let server = answering(ResponseTemplate::new(401).set_body_string(echo)).await;
+        let host = Host {
+            credentials: Arc::new(move |_| Some(value.clone())),
+            ..Host::default()
+        };
+        let basic = vec![Credential::new("KEY", Placement::Basic).unwrap()];
+        let client = Client::new(server.uri().parse().unwrap(), basic, host).unwrap();
+        assert_eq!(
+            send(&client, Method::GET).await.unwrap_err().explanation,
+            expected
+        );
+    }
+}

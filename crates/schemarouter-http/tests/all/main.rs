@@ -2,4 +2,5 @@
 #![cfg(test)]
 
 mod client;
+mod outcomes;
 mod redaction;

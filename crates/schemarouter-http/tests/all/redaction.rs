@@ -38,3 +38,28 @@ fn a_value_given_for_a_name_is_refused_without_being_repeated() {
         );
     }
 }
+
+#[test]
+fn a_short_secret_is_found_after_an_encoded_character() {
+    let redactor = Redactor::new(["hunter2"]).unwrap();
+    for before in [r"\n", r"\\t", r"\u003a", "%3A", "%253a"] {
+        for text in [
+            format!("ada{before}hunter2"),
+            format!(r#"["ada{before}hunter2"]"#),
+        ] {
+            let clean = redactor.redact(&text);
+            let expected = text.replace("hunter2", REDACTED);
+            match Json::parse(&expected) {
+                Ok(json) => assert_eq!(
+                    Json::parse(&clean).unwrap().read::<Vec<String>>().unwrap(),
+                    json.read::<Vec<String>>().unwrap()
+                ),
+                Err(_) => assert_eq!(clean, expected),
+            }
+        }
+    }
+    assert_eq!(
+        redactor.redact("nhunter2 %3Ahunter22"),
+        "nhunter2 %3Ahunter22"
+    );
+}

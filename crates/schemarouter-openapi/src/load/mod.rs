@@ -1,5 +1,6 @@
 //! Reading a description, and the documents that it refers to, as JSON text.
 
+mod preamble;
 mod yaml;
 
 use std::{
@@ -194,7 +195,9 @@ impl Text {
         let json = if text.trim_start().starts_with(['{', '[']) {
             text
         } else {
-            yaml::to_json(&text)?
+            let json = yaml::to_json(&text);
+            preamble::check(&text, json.as_deref().ok())?;
+            json?
         };
         Ok(Self { url, json })
     }

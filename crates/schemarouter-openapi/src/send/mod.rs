@@ -78,7 +78,7 @@ impl HttpInvoker {
             Some(link) => parse_url(link)?,
             None => url::build(self.0.base(), path, &wire, &arguments)?,
         };
-        let mut request = Request::new(method, url, call.max_response_bytes);
+        let mut request = Request::for_call(method, url, call);
         request.headers = headers::build(&wire, &arguments)?;
         request.body = body::build(call, &wire)?;
         if let Some(alternatives) = &wire.security {
@@ -125,8 +125,15 @@ impl HttpInvoker {
 impl Invoker for HttpInvoker {
     fn invoke<'a>(&'a self, call: Invocation<'a>) -> BoxFuture<'a, Result<Reply, Failure>> {
         Box::pin(async move {
-            let mut response = self.0.send(self.request(&call)?).await?;
-            response.reply.next_page = paging::next_page(&self.0, &call, &response);
+            let request = self.request(&call)?;
+            let method = request.method.clone();
+            let mut response = self.0.send(request).await?;
+            let mut next_page = paging::next_page(&self.0, &call, &response);
+            // A link found after a 303 is meant for GET, and must not be sent the call's body.
+            if let Some(next) = next_page.as_mut().filter(|_| response.method != method) {
+                next.url = None;
+            }
+            response.reply.next_page = next_page;
             Ok(response.reply)
         })
     }

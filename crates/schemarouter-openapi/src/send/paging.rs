@@ -67,15 +67,11 @@ pub(super) fn next_page(
     if let Some(link) = &response.next_link {
         return follow(link);
     }
-    let Payload::Json(text) = &response.reply.payload else {
+    let (Payload::Json(text) | Payload::Text(text)) = &response.reply.payload else {
         return None;
     };
     let facts = Facts::read(text)?;
-    let more = MORE_FLAGS
-        .iter()
-        .find_map(|flag| facts.members.get(*flag))
-        .map(|flag| flag.text() == "true");
-    if more == Some(false) {
+    if facts.more == Some(false) {
         return None;
     }
     let link = LINKS
@@ -97,23 +93,35 @@ pub(super) fn next_page(
     };
     link.and_then(|link| follow(&link))
         .or_else(by_cursor)
-        .or(more.map(|_| NextPage::default()))
+        .or(facts.more.map(|_| NextPage::default()))
 }
 
 /// What a reply that holds a list says about paging.
-struct Facts {
+#[derive(Default)]
+struct Facts<'t> {
     /// Its small members and those of its envelopes, by their plain names.
     members: BTreeMap<String, Json>,
-    /// The id of the list's last item, which some APIs take as the cursor.
-    last_id: Option<Json>,
+    /// Whether it says outright that there is more, or that there is none.
+    more: Option<bool>,
+    /// Its longest list.
+    list: Option<&'t str>,
+}
+
+/// A yes or a no, in the ways that servers write them.
+fn flag(value: &Json) -> Option<bool> {
+    match value.plain().to_lowercase().as_str() {
+        "true" | "1" | "yes" => Some(true),
+        "false" | "0" | "no" | "no_more_results" => Some(false),
+        _ => None,
+    }
 }
 
 fn plain(name: &str) -> String {
     identifier_words(name).collect::<String>().to_lowercase()
 }
 
-impl Facts {
-    fn read(text: &str) -> Option<Self> {
+impl<'t> Facts<'t> {
+    fn read(text: &'t str) -> Option<Self> {
         // Most replies can be passed over without being parsed.
         let marks = ["ext", "ore\"", "ursor", "oken\"", "runcated", "after\""];
         if !text.trim_start().starts_with('{')
@@ -123,40 +131,57 @@ impl Facts {
         {
             return None;
         }
-        let (mut facts, mut list) = (BTreeMap::new(), None);
-        let mut pending = vec![(text, 0)];
-        while let Some((object, depth)) = pending.pop() {
-            for (name, raw) in serde_json::from_str::<BTreeMap<String, &RawValue>>(object).ok()? {
-                let (name, raw) = (plain(&name), raw.get());
-                match raw.bytes().next()? {
-                    b'[' => {
-                        list = list
-                            .filter(|longest: &&str| longest.len() > raw.len())
-                            .or(Some(raw))
+        Self::of(text, 0).filter(|facts| facts.list.is_some())
+    }
+
+    /// The facts of one object: its own, then those of its envelopes, then those of other objects.
+    fn of(object: &'t str, depth: usize) -> Option<Self> {
+        let (mut facts, mut inner) = (Self::default(), Vec::new());
+        for (name, raw) in serde_json::from_str::<BTreeMap<String, &RawValue>>(object).ok()? {
+            let (name, raw) = (plain(&name), raw.get());
+            match raw.bytes().next()? {
+                b'[' => facts.note_list(Some(raw)),
+                b'{' if !LINKS.contains(&name.as_str()) => {
+                    let is_envelope = ENVELOPES.contains(&name.as_str());
+                    if depth == 0 || (depth == 1 && is_envelope) {
+                        inner.extend(Self::of(raw, depth + 1).map(|found| (is_envelope, found)));
                     }
-                    b'{' if LINKS.contains(&name.as_str()) => {
-                        drop(facts.insert(name, Json::parse(raw).ok()?))
-                    }
-                    b'{' if depth == 0 || (depth == 1 && ENVELOPES.contains(&name.as_str())) => {
-                        pending.push((raw, depth + 1))
-                    }
-                    b'{' | b'n' => {}
-                    _ if raw != "\"\"" => drop(facts.entry(name).or_insert(Json::parse(raw).ok()?)),
-                    _ => {}
+                }
+                _ if matches!(raw, "null" | "\"\"") => {}
+                _ => facts
+                    .members
+                    .extend(Json::parse(raw).map(|value| (name, value))),
+            }
+        }
+        facts.more = MORE_FLAGS
+            .iter()
+            .find_map(|name| flag(facts.members.get(*name)?));
+        inner.sort_by_key(|(is_envelope, _)| !is_envelope);
+        for (is_envelope, found) in inner {
+            facts.note_list(found.list);
+            // Outside an envelope, "no more" ends only the object that says it.
+            if is_envelope || found.more != Some(false) {
+                facts.more = facts.more.or(found.more);
+                for (name, value) in found.members {
+                    facts.members.entry(name).or_insert(value);
                 }
             }
         }
-        let says_more = facts
-            .get("hasmore")
-            .is_some_and(|flag: &Json| flag.text() == "true");
-        let list = list?;
-        let last_id = says_more
-            .then(|| Json::parse(list).ok()?.items()?.pop()?.get("id"))
-            .flatten();
-        Some(Self {
-            members: facts,
-            last_id,
-        })
+        Some(facts)
+    }
+
+    fn note_list(&mut self, list: Option<&'t str>) {
+        self.list = self
+            .list
+            .into_iter()
+            .chain(list)
+            .max_by_key(|list| list.len());
+    }
+
+    /// The id of the list's last item, which some APIs take as the cursor.
+    fn last_id(&self) -> Option<Json> {
+        let list = self.list.filter(|_| self.more == Some(true))?;
+        Json::parse(list).ok()?.items()?.pop()?.get("id")
     }
 
     /// The argument that continues from here.
@@ -184,11 +209,11 @@ impl Facts {
                 named(name)
                     .or_else(|| named(name.strip_prefix("next")?))
                     .or_else(usual)?,
-                value,
+                value.clone(),
             ))
         });
         let (parameter, value) =
-            taken.or_else(|| named("startingafter").zip(self.last_id.as_ref()))?;
+            taken.or_else(|| Some((named("startingafter")?, self.last_id()?)))?;
         Some(Arguments::from([(
             parameter.name.to_string(),
             parameter.read(&value.plain()),

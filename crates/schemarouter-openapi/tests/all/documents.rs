@@ -27,6 +27,7 @@ async fn fingerprint(bytes: impl AsRef<[u8]>) -> Fingerprint {
 #[tokio::test]
 async fn a_description_imports_alike_however_it_was_saved() {
     let clean = fingerprint(JSON).await;
+    assert_eq!(fingerprint(format!("# A comment\n{JSON}")).await, clean);
     for text in [JSON, YAML] {
         let utf16: Vec<u8> = format!("\u{feff}{text}")
             .encode_utf16()
@@ -57,6 +58,15 @@ async fn what_is_no_description_gets_an_error_that_names_the_cause() {
         (
             r#"{"name": "package"}"#.to_owned(),
             "no `openapi` or `swagger` version",
+        ),
+        (format!("// exported\n{JSON}"), "starts with a comment"),
+        (
+            format!("/* see:\n {{a}} */ {JSON}"),
+            "starts with a comment",
+        ),
+        (
+            format!("const spec = {JSON};"),
+            "before its JSON: `const spec",
         ),
         ("openapi: 4.0.0\npaths: {}".to_owned(), "version `4.0.0`"),
         (

@@ -5,5 +5,6 @@ mod api;
 mod binding;
 mod documents;
 mod operations;
+mod outcomes;
 mod paging;
 mod wire;

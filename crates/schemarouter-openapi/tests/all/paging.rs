@@ -50,6 +50,22 @@ async fn each_way_of_paging_is_announced_and_followed() {
             body(json!({"@odata.nextLink": "/v1/items?$skip=1"})),
             "/items?$skip=1",
         ),
+        (
+            body(json!({"has_more": 1, "next": "?page=2"})),
+            "/items?page=2",
+        ),
+        (
+            body(json!({"has_more": "maybe", "next": "?page=2"})),
+            "/items?page=2",
+        ),
+        (
+            body(json!({"facets": {"has_more": false}, "next": "?page=2"})),
+            "/items?page=2",
+        ),
+        (
+            body(json!({"facets": {"meta": {"has_more": false}}, "next_cursor": "c"})),
+            "/items?cursor=c",
+        ),
         (body(json!({"nextPageToken": "t"})), "/items?pageToken=t"),
         (
             body(json!({"response_metadata": {"next_cursor": "c"}})),
@@ -80,9 +96,19 @@ async fn a_last_page_or_a_single_record_has_no_next() {
     for reply in [
         json!({"data": [], "next_cursor": ""}),
         json!({"data": [1], "has_more": false, "next_cursor": "c"}),
+        json!({"data": [1], "meta": {"has_more": false}, "next": "?page=2"}),
+        json!({"data": {"items": [1], "has_more": false, "next_cursor": "c"}}),
         json!({"next": "/v1/items/2"}),
     ] {
         let api = listing(ResponseTemplate::new(200).set_body_json(&reply), json!([])).await;
         assert_eq!(api.run(api.call("{}"), 1).await.next_page, None, "{reply}");
     }
+}
+
+#[tokio::test]
+async fn json_served_as_text_has_its_next_page() {
+    let first = ResponseTemplate::new(200).set_body_string(r#"{"items": [1], "next": "?page=2"}"#);
+    let api = listing(first, json!([])).await;
+    let next = api.run(api.call("{}"), 1).await.next_page.unwrap();
+    assert_eq!(next.arguments["page"].plain(), "2");
 }

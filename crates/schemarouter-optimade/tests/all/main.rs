@@ -111,3 +111,28 @@ async fn another_major_version_is_refused() {
         .unwrap_err();
     assert!(error.message.contains("speaks OPTIMADE 3, 2"), "{error}");
 }
+
+#[tokio::test]
+async fn only_an_explicit_false_cancels_a_next_link() {
+    for (more, has_next) in [(json!(false), false), (json!(1), true), (json!(null), true)] {
+        let found = json!({"data": [], "meta": {"more_data_available": more}, "links": {"next": "?page_offset=1"}});
+        let server = serving(&[
+            ("/v1/info", info(false)),
+            ("/v1/info/structures", json!({"data": {"properties": {}}})),
+            ("/v1/structures", found),
+        ])
+        .await;
+        let imported = read(&server).await.unwrap();
+        let tool = SingleTool {
+            invoker: OptimadeAdapter
+                .connect(&imported.binding.unwrap(), &Host::default())
+                .unwrap(),
+            tool: Tool::new(imported.spec).unwrap(),
+        };
+        let call = Call::new("lab.search_structures".parse().unwrap());
+        let run = Executor::default()
+            .run(&tool, &[call], &RunOptions::default())
+            .await;
+        assert_eq!(run.results[0].next_page.is_some(), has_next, "{more}");
+    }
+}
