@@ -1,24 +1,64 @@
 //! Sending one cleared call, page by page, and filling in its result.
 
+use std::time::{Duration, Instant};
+
 use schemarouter_core::{
-    Call, CallResult, Effect, Error, ErrorCode, Failure, Invocation, Json, NextPage, Outcome,
-    Payload, Reply, Result,
+    Arguments, Call, CallResult, Effect, Error, ErrorCode, Failure, Invocation, Json, NextPage,
+    Outcome, Payload, Reply, Result,
 };
 
 use crate::{
     gate::{Cleared, Gate},
-    reply::{explain, join_pages, read_page},
+    join::join_pages,
+    reply::{Page, explain, read_page},
     validate::check_input,
+    withheld::{WithheldValues, undeclared_paths},
 };
 
+/// How long past its deadline an invoker has to say how far the call got.
+const GRACE: Duration = Duration::from_millis(250);
+/// A longer timeout may lie beyond what the clock can hold.
+const MAX_TIMEOUT: Duration = Duration::from_secs(365 * 24 * 60 * 60);
+const NO_NEW_PAGE: &str = "there may be more pages, but the server names no new one to follow";
+
 pub(crate) struct Exchange<'a> {
-    pub(crate) gate: &'a Gate<'a>,
-    pub(crate) cleared: &'a Cleared,
-    pub(crate) result: &'a mut CallResult,
+    gate: &'a Gate<'a>,
+    cleared: &'a Cleared,
+    result: &'a mut CallResult,
+    withheld: WithheldValues,
 }
 
-impl Exchange<'_> {
+impl<'a> Exchange<'a> {
+    pub(crate) fn new(
+        gate: &'a Gate<'a>,
+        cleared: &'a Cleared,
+        result: &'a mut CallResult,
+    ) -> Self {
+        Self {
+            gate,
+            cleared,
+            result,
+            withheld: WithheldValues::default(),
+        }
+    }
+
     pub(crate) async fn run(mut self) -> Result<()> {
+        self.result
+            .warnings
+            .extend(undeclared_paths(&self.cleared.endpoint));
+        let outcome = self.exchange().await;
+        if self
+            .result
+            .next_page
+            .take_if(|next| self.withheld.are_in_page(next))
+            .is_some()
+        {
+            self.warn("there are more pages, but the way to the next one holds a withheld value; raise `max_pages` to read on");
+        }
+        outcome
+    }
+
+    async fn exchange(&mut self) -> Result<()> {
         let (call, cleared) = (self.gate.call, self.cleared);
         let first = self.send(call, cleared.input.body.as_ref(), None).await?;
         let units = call.fields.iter().filter_map(|path| {
@@ -32,24 +72,47 @@ impl Exchange<'_> {
             self.finish_write(first);
             return Ok(());
         }
+        if self.gate.options.max_pages.unwrap_or(1) <= 1 {
+            self.result.data = self.accept(first)?;
+            return Ok(());
+        }
+        let latest = first.payload.clone();
         let mut pages = vec![self.accept(first)?];
-        let outcome = self.follow(&mut pages).await;
-        self.result.data = join_pages(pages);
+        let outcome = self.follow(&mut pages, latest).await;
+        let cut = [&call.fields, cleared.endpoint.withheld()].concat();
+        self.result.data = join_pages(&pages, &cut).unwrap_or_else(|| {
+            self.warn("the pages cannot be joined without loss, so the data is a list of them");
+            Json::array(pages)
+        });
         outcome
+    }
+
+    fn warn(&mut self, warning: &str) {
+        if !self.result.warnings.iter().any(|given| given == warning) {
+            self.result.warnings.push(warning.to_owned());
+        }
+    }
+
+    fn read(&self, payload: Payload) -> Result<Page> {
+        let Gate { executor, call, .. } = self.gate;
+        let Cleared {
+            endpoint, effect, ..
+        } = self.cleared;
+        read_page(
+            payload,
+            call,
+            endpoint,
+            *effect,
+            executor.limits.strict_output,
+            &executor.validators,
+        )
     }
 
     /// The write took effect, so nothing about its reply can make it a failure.
     fn finish_write(&mut self, reply: Reply) {
         self.result.next_page = reply.next_page;
         self.result.warnings.extend(reply.warnings);
-        let Gate { executor, call, .. } = self.gate;
-        match read_page(
-            reply.payload,
-            call,
-            &self.cleared.endpoint,
-            executor.limits.strict_output,
-            &executor.validators,
-        ) {
+        match self.read(reply.payload) {
             Ok(page) => {
                 self.result.data = page.data;
                 self.result.warnings.extend(page.warnings);
@@ -62,22 +125,30 @@ impl Exchange<'_> {
     }
 
     /// Reads further pages. After a failure the result keeps those read so far, and where to go on.
-    async fn follow(&mut self, pages: &mut Vec<Json>) -> Result<()> {
-        let mut followed = Vec::new();
+    async fn follow(&mut self, pages: &mut Vec<Json>, mut latest: Payload) -> Result<()> {
+        let (mut sent, mut followed) = (vec![self.gate.call.arguments.clone()], Vec::new());
         while pages.len() < self.gate.options.max_pages.unwrap_or(1) {
             let Some(next) = self.result.next_page.clone() else {
                 break;
             };
-            if next == NextPage::default() || followed.contains(&next) {
-                self.result.warnings.push(
-                    "there are more pages, but the server names no new one to follow".to_owned(),
-                );
+            if next == NextPage::default() {
+                self.warn(NO_NEW_PAGE);
+                break;
+            }
+            let mut call = self.gate.call.clone();
+            let mut arguments = call.arguments.clone();
+            arguments.extend(next.arguments.clone());
+            let is_repeat = match &next.url {
+                Some(url) => followed.contains(url),
+                None => sent.iter().any(|earlier| are_alike(earlier, &arguments)),
+            };
+            if is_repeat {
+                self.end_at_repeat();
                 break;
             }
             self.gate.recheck(self.cleared)?;
-            let mut call = self.gate.call.clone();
             if next.url.is_none() {
-                call.arguments.extend(next.arguments.clone());
+                call.arguments = arguments.clone();
             }
             let input = check_input(
                 &call,
@@ -87,29 +158,36 @@ impl Exchange<'_> {
             let reply = self
                 .send(&call, input.body.as_ref(), next.url.as_deref())
                 .await?;
+            // Only its reply shows that a link leads back to the first request.
+            let links_to_itself = reply
+                .next_page
+                .as_ref()
+                .is_some_and(|after| after.url.is_some() && after.url == next.url);
+            if links_to_itself && reply.payload == latest {
+                self.end_at_repeat();
+                break;
+            }
+            latest = reply.payload.clone();
             pages.push(self.accept(reply)?);
-            followed.push(next);
+            sent.push(arguments);
+            followed.extend(next.url);
         }
         Ok(())
     }
 
+    fn end_at_repeat(&mut self) {
+        self.result.next_page = None;
+        self.warn(NO_NEW_PAGE);
+    }
+
     fn accept(&mut self, reply: Reply) -> Result<Json> {
-        let Gate { executor, call, .. } = self.gate;
-        let page = read_page(
-            reply.payload,
-            call,
-            &self.cleared.endpoint,
-            executor.limits.strict_output,
-            &executor.validators,
-        )?;
+        let page = self.read(reply.payload)?;
         if let Some(violation) = page.violation {
             return Err(violation);
         }
         self.result.next_page = reply.next_page;
         for warning in reply.warnings.into_iter().chain(page.warnings) {
-            if !self.result.warnings.contains(&warning) {
-                self.result.warnings.push(warning);
-            }
+            self.warn(&warning);
         }
         Ok(page.data)
     }
@@ -124,16 +202,21 @@ impl Exchange<'_> {
         let max_response_bytes = limits
             .max_response_bytes
             .saturating_sub(self.result.response_bytes);
+        let timeout = limits.timeout.min(MAX_TIMEOUT);
         let invocation = Invocation {
             endpoint: &cleared.endpoint,
+            effect: cleared.effect,
+            deadline: Instant::now() + timeout,
             arguments: &call.arguments,
             body,
             files: &cleared.input.files,
             fields: &call.fields,
             page_url,
             max_response_bytes,
+            progress: self.gate.options.progress.as_ref(),
         };
-        let answer = tokio::time::timeout(limits.timeout, cleared.invoker.invoke(invocation)).await;
+        let answer =
+            tokio::time::timeout(timeout + GRACE, cleared.invoker.invoke(invocation)).await;
         let answer = answer.unwrap_or_else(|_| {
             let message = format!(
                 "`{}` did not answer within {:?}",
@@ -149,6 +232,19 @@ impl Exchange<'_> {
             reply.payload = Payload::too_large(limits.max_response_bytes);
         }
         self.result.response_bytes += reply.payload.size();
+        if reply.next_page.is_some() {
+            self.withheld
+                .learn(&reply.payload, cleared.endpoint.withheld());
+        }
+        match std::mem::take(&mut reply.attachments) {
+            attachments if attachments.is_empty() || cleared.endpoint.withheld().is_empty() => {
+                self.result.attachments.extend(attachments)
+            }
+            _ => reply.warnings.push(
+                "content beside the data was left out, because it may hold withheld fields"
+                    .to_owned(),
+            ),
+        }
         Ok(reply)
     }
 
@@ -158,7 +254,7 @@ impl Exchange<'_> {
         }
         let is_in_doubt =
             failure.outcome == Outcome::Unknown && self.cleared.effect != Effect::ReadOnly;
-        let error = explain(failure, &self.cleared.endpoint);
+        let error = explain(failure, &self.cleared.endpoint, &mut self.withheld);
         if !is_in_doubt {
             return error;
         }
@@ -168,4 +264,14 @@ impl Exchange<'_> {
         )
         .with_hint("look at what it should have changed before making it again")
     }
+}
+
+/// Whether two sets of arguments make one request, in which `2` and `"2"` read the same.
+fn are_alike(left: &Arguments, right: &Arguments) -> bool {
+    left.len() == right.len()
+        && left.iter().all(|(name, value)| {
+            right
+                .get(name)
+                .is_some_and(|other| other.plain() == value.plain())
+        })
 }

@@ -122,13 +122,7 @@ impl Executor {
         if has_waited {
             gate.recheck(&cleared)?;
         }
-        Exchange {
-            gate,
-            cleared: &cleared,
-            result,
-        }
-        .run()
-        .await
+        Exchange::new(gate, &cleared, result).run().await
     }
 }
 

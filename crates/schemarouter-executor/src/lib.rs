@@ -28,6 +28,7 @@
 mod exchange;
 mod executor;
 mod gate;
+mod join;
 mod options;
 mod policy;
 mod project;
@@ -36,6 +37,7 @@ mod reply;
 mod seconds;
 mod target;
 mod validate;
+mod withheld;
 
 pub use executor::Executor;
 pub use options::{Approver, Limits, Pending, RunOptions};

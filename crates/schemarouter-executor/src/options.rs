@@ -2,7 +2,7 @@
 
 use std::{sync::Arc, time::Duration};
 
-use schemarouter_core::{BoxFuture, Call, Effect, Endpoint, Result};
+use schemarouter_core::{BoxFuture, Call, Effect, Endpoint, ProgressSink, Result};
 use serde::{Deserialize, Serialize};
 
 use crate::ApprovalMode;
@@ -45,6 +45,8 @@ pub struct RunOptions {
     pub read_only: bool,
     /// Who is asked. Without one, a call that needs approval is refused.
     pub approver: Option<Arc<dyn Approver>>,
+    /// Hears how far a long call has got.
+    pub progress: Option<Arc<ProgressSink>>,
 }
 
 /// A call that passed every check and waits for a decision.

@@ -2,12 +2,14 @@
 
 use base64::{Engine, engine::general_purpose::STANDARD};
 use schemarouter_core::{
-    Call, Endpoint, Error, ErrorCode, Failure, Json, JsonKind, Payload, Result, Types, excerpt,
+    Call, Effect, Endpoint, Error, ErrorCode, Failure, Json, JsonKind, Payload, Result, Types,
+    excerpt,
 };
 
 use crate::{
     project,
     validate::{Validators, Wanted, check_output},
+    withheld::WithheldValues,
 };
 
 const MAX_EXPLANATION_CHARACTERS: usize = 600;
@@ -20,10 +22,21 @@ pub(crate) struct Page {
     pub(crate) violation: Option<Error>,
 }
 
+impl Page {
+    fn empty(warning: Option<String>) -> Self {
+        Self {
+            data: Json::null(),
+            warnings: warning.into_iter().collect(),
+            violation: None,
+        }
+    }
+}
+
 pub(crate) fn read_page(
     payload: Payload,
     call: &Call,
     endpoint: &Endpoint,
+    effect: Effect,
     strict: bool,
     validators: &Validators,
 ) -> Result<Page> {
@@ -38,17 +51,26 @@ pub(crate) fn read_page(
     };
     let data = match payload {
         Payload::Unreadable(error) => return Err(error),
+        Payload::Json(text) | Payload::Text(text) if text.trim().is_empty() && promises_json() => {
+            return match effect {
+                Effect::ReadOnly => read_json("null", call, endpoint, strict, validators),
+                _ => Ok(Page::empty(None)),
+            };
+        }
         Payload::Json(text) => return read_json(&text, call, endpoint, strict, validators),
         // Servers mislabel JSON, and a withheld field must not get out that way.
         Payload::Text(text) if (wants_fields || promises_json()) && is_record_or_list(&text) => {
             return read_json(&text, call, endpoint, strict, validators);
         }
         Payload::Empty => {
-            return Ok(Page {
-                data: Json::null(),
-                warnings: Vec::new(),
-                violation: None,
-            });
+            let may_be_empty = effect != Effect::ReadOnly
+                || endpoint.spec().method.as_deref() == Some("HEAD")
+                || endpoint
+                    .output()
+                    .is_some_and(|output| output.types().has(Types::NULL));
+            let warning = (promises_json() && !may_be_empty)
+                .then(|| format!("the reply is empty, although `{route}` declares JSON"));
+            return Ok(Page::empty(warning));
         }
         _ if !endpoint.withheld().is_empty() => {
             let message = format!(
@@ -120,48 +142,25 @@ fn read_json(
     })
 }
 
-/// Pages as one reply: lists are joined, at any depth, and anything else is the last page's.
-pub(crate) fn join_pages(mut pages: Vec<Json>) -> Json {
-    let Some(last) = pages.pop() else {
-        return Json::null();
-    };
-    if pages.is_empty() {
-        return last;
-    }
-    pages.push(last.clone());
-    if pages.iter().any(|page| page.kind() == JsonKind::Array) {
-        return Json::array(pages.iter().filter_map(Json::items).flatten());
-    }
-    let records: Vec<_> = pages.iter().filter_map(Json::members).collect();
-    let Some(mut all) = records.first().cloned() else {
-        return last;
-    };
-    records.iter().for_each(|record| all.extend(record.clone()));
-    Json::object(all.keys().filter_map(|key| {
-        let values: Vec<Json> = records
-            .iter()
-            .filter_map(|record| record.get(key).cloned())
-            .collect();
-        // A cursor that only earlier pages had is spent.
-        let is_spent = !records.last()?.contains_key(key)
-            && values
-                .iter()
-                .all(|value| !matches!(value.kind(), JsonKind::Array | JsonKind::Object));
-        (!is_spent).then(|| (key, join_pages(values)))
-    }))
-}
-
 /// The failure's error, followed by a bounded part of the tool's own words.
-pub(crate) fn explain(failure: Failure, endpoint: &Endpoint) -> Error {
+pub(crate) fn explain(
+    failure: Failure,
+    endpoint: &Endpoint,
+    withheld: &mut WithheldValues,
+) -> Error {
     let Failure {
         mut error,
         mut explanation,
         ..
     } = failure;
-    if let Ok(projection) = project(&explanation, &[], endpoint.withheld()) {
-        explanation = projection.data.plain().into_owned();
-    } else if !endpoint.withheld().is_empty() && explanation.trim_start().starts_with(['{', '[']) {
-        explanation.clear();
+    if !endpoint.withheld().is_empty() && !explanation.trim().is_empty() {
+        explanation = withheld
+            .screen(&explanation, endpoint.withheld())
+            .unwrap_or_else(|| {
+                "the explanation is left out, because it may hold withheld fields".to_owned()
+            });
+    } else if let Ok(json) = Json::parse(&explanation) {
+        explanation = json.plain().into_owned();
     }
     let words: Vec<&str> = explanation
         .split_whitespace()

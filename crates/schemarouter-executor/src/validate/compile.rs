@@ -1,6 +1,6 @@
 //! Validators, compiled on first use and kept by fingerprint.
 
-use std::sync::Arc;
+use std::{collections::BTreeSet, sync::Arc};
 
 use jsonschema::{Draft, json::JsonText};
 use parking_lot::RwLock;
@@ -9,6 +9,8 @@ use schemarouter_core::{
     Definitions, Endpoint, Error, ErrorCode, Fingerprint, Result, Schema, Shape, excerpt,
 };
 use serde_json::{Map, Value, json};
+
+use super::unions;
 
 /// Past this many the cache starts again, so that a long-lived process stays flat.
 const MAX_CACHED_VALIDATORS: usize = 2048;
@@ -22,16 +24,31 @@ pub(super) enum Direction {
     Output,
 }
 
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Hash)]
+pub(super) enum Purpose {
+    /// Says whether a value is valid.
+    Verdict,
+    /// Says why it is not, through [`unions::complaints`].
+    Explanation,
+}
+
+type Key = (Fingerprint, Direction, Purpose);
+
 #[derive(Default)]
-pub(crate) struct Validators(RwLock<FxHashMap<(Fingerprint, Direction), Arc<Validator>>>);
+pub(crate) struct Validators(RwLock<FxHashMap<Key, Arc<Validator>>>);
 
 impl Validators {
-    pub(super) fn get(&self, endpoint: &Endpoint, direction: Direction) -> Result<Arc<Validator>> {
-        let key = (endpoint.fingerprint(), direction);
+    pub(super) fn get(
+        &self,
+        endpoint: &Endpoint,
+        direction: Direction,
+        purpose: Purpose,
+    ) -> Result<Arc<Validator>> {
+        let key = (endpoint.fingerprint(), direction, purpose);
         if let Some(validator) = self.0.read().get(&key) {
             return Ok(validator.clone());
         }
-        let validator = Arc::new(compile(endpoint, direction)?);
+        let validator = Arc::new(compile(endpoint, direction, purpose)?);
         let mut cache = self.0.write();
         if cache.len() >= MAX_CACHED_VALIDATORS {
             cache.clear();
@@ -43,21 +60,18 @@ impl Validators {
 
 /// Compiles an endpoint's validators and throws them away, to learn whether a call could.
 pub fn check_schemas(endpoint: &Endpoint) -> Result<()> {
-    compile(endpoint, Direction::Input)?;
-    compile(endpoint, Direction::Output).map(drop)
+    compile(endpoint, Direction::Input, Purpose::Verdict)?;
+    compile(endpoint, Direction::Output, Purpose::Verdict).map(drop)
 }
 
-fn compile(endpoint: &Endpoint, direction: Direction) -> Result<Validator> {
+fn compile(endpoint: &Endpoint, direction: Direction, purpose: Purpose) -> Result<Validator> {
     let (spec, definitions) = (endpoint.spec(), endpoint.definitions());
-    let adapt = |schema: &Schema| -> Result<Value> {
-        let mut value = schema.json().read()?;
-        Adapter {
-            direction,
-            definitions,
-        }
-        .adapt(&mut value, Some(&Shape::of(schema, definitions)));
-        Ok(value)
+    let mut adapter = Adapter {
+        direction,
+        definitions,
+        variants: Vec::new(),
     };
+    let mut adapt = |schema: &Schema| adapter.adapted(schema, &Names::new());
     let (mut root, roots): (_, Vec<_>) = match direction {
         Direction::Input => {
             let parameters = spec
@@ -74,7 +88,10 @@ fn compile(endpoint: &Endpoint, direction: Direction) -> Result<Validator> {
             (root, spec.input_schemas().collect())
         }
         Direction::Output => {
-            let output = spec.output.as_ref().map_or(Ok(Value::Bool(true)), adapt)?;
+            let output = spec
+                .output
+                .as_ref()
+                .map_or(Ok(Value::Bool(true)), &mut adapt)?;
             (json!({"allOf": [output]}), spec.output.iter().collect())
         }
     };
@@ -83,7 +100,12 @@ fn compile(endpoint: &Endpoint, direction: Direction) -> Result<Validator> {
     let reached = reached
         .iter()
         .map(|(name, schema)| Ok((name.to_owned(), adapt(schema)?)));
-    root["$defs"] = Value::Object(reached.collect::<Result<_>>()?);
+    let mut reached = reached.collect::<Result<Map<_, _>>>()?;
+    reached.extend(adapter.adapted_variants()?);
+    root["$defs"] = Value::Object(reached);
+    if purpose == Purpose::Explanation {
+        root = unions::split(root);
+    }
     let options = jsonschema::options_for::<JsonText>()
         .with_draft(Draft::Draft202012)
         .offline();
@@ -104,48 +126,115 @@ fn compile(endpoint: &Endpoint, direction: Direction) -> Result<Validator> {
 struct Adapter<'a> {
     direction: Direction,
     definitions: &'a Definitions,
+    /// Definitions that some reference needs a copy of, in which these members are not required.
+    variants: Vec<(String, Names)>,
 }
 
+type Names = BTreeSet<String>;
+
 impl Adapter<'_> {
-    /// `whole` is the value that `schema` helps to describe, where that is known already.
-    fn adapt(&self, schema: &mut Value, whole: Option<&Shape<'_>>) {
-        let lists_required = ["required", "allOf"]
-            .iter()
-            .any(|keyword| schema.get(keyword).is_some());
-        let own = (whole.is_none() && lists_required)
+    fn adapted(&mut self, schema: &Schema, waived: &Names) -> Result<Value> {
+        let mut value = schema.json().read()?;
+        let waived = waived | &self.waived_by(schema);
+        self.adapt(&mut value, &waived);
+        Ok(value)
+    }
+
+    fn adapted_variants(&mut self) -> Result<Vec<(String, Value)>> {
+        let mut done = Vec::new();
+        while let Some((name, waived)) = self.variants.get(done.len()).cloned() {
+            let schema = self.definitions.get(&name).cloned().unwrap_or_default();
+            done.push((
+                variant_name(&name, done.len()),
+                self.adapted(&schema, &waived)?,
+            ));
+        }
+        Ok(done)
+    }
+
+    /// The members that `schema` requires although only the other side sets them.
+    fn waived_by(&self, schema: &Schema) -> Names {
+        let shape = Shape::of(schema, self.definitions);
+        let is_foreign = |name: &&str| {
+            shape
+                .property(name)
+                .is_some_and(|member| self.is_foreign(&member))
+        };
+        shape
+            .required()
+            .filter(is_foreign)
+            .map(str::to_owned)
+            .collect()
+    }
+
+    /// Adapts a schema that may waive members of its own, beside those of the schemas around it.
+    fn adapt_inner(&mut self, schema: &mut Value, waived: &Names) {
+        let has = |keyword: &str| schema.get(keyword).is_some();
+        let may_waive = has("required") || has("allOf") || (has("$ref") && has("properties"));
+        let own = may_waive
             .then(|| Schema::new(schema.clone()).ok())
             .flatten();
-        let own = own.as_ref().map(|own| Shape::of(own, self.definitions));
-        let whole = whole.or(own.as_ref());
+        let own = own.map(|own| self.waived_by(&own)).unwrap_or_default();
+        self.adapt(schema, &(waived | &own));
+    }
+
+    /// What to refer to in place of a definition that would go on requiring a waived member.
+    fn variant(&mut self, reference: &str, waived: &Names) -> Option<String> {
+        let name = reference
+            .strip_prefix("#/$defs/")
+            .filter(|_| !waived.is_empty())?;
+        let schema = self.definitions.get(name)?;
+        let required = Shape::of(schema, self.definitions)
+            .required()
+            .map(str::to_owned)
+            .collect();
+        let wanted = (name.to_owned(), waived & &required);
+        if wanted.1.is_subset(&self.waived_by(schema)) {
+            return None;
+        }
+        let known = self.variants.iter().position(|known| *known == wanted);
+        let place = known.unwrap_or_else(|| {
+            self.variants.push(wanted);
+            self.variants.len() - 1
+        });
+        Some(variant_name(reference, place))
+    }
+
+    fn adapt(&mut self, schema: &mut Value, waived: &Names) {
         let Value::Object(keywords) = schema else {
             return;
         };
-        if let (Some(Value::Array(required)), Some(whole)) = (keywords.get_mut("required"), whole) {
-            required.retain(|name| {
-                !name
-                    .as_str()
-                    .and_then(|name| whole.property(name))
-                    .is_some_and(|member| self.is_foreign(&member))
-            });
-        }
+        let none = &Names::new();
         for (keyword, value) in keywords.iter_mut() {
             match (keyword.as_str(), value) {
-                ("allOf", Value::Array(parts)) => {
-                    parts.iter_mut().for_each(|part| self.adapt(part, whole))
+                ("required", Value::Array(names)) => {
+                    names.retain(|name| !name.as_str().is_some_and(|name| waived.contains(name)));
                 }
-                ("anyOf" | "oneOf" | "prefixItems", Value::Array(schemas)) => {
+                ("$ref", Value::String(reference)) => {
+                    if let Some(variant) = self.variant(reference, waived) {
+                        *reference = variant;
+                    }
+                }
+                ("allOf", Value::Array(parts)) => {
+                    parts.iter_mut().for_each(|part| self.adapt(part, waived));
+                }
+                ("anyOf" | "oneOf", Value::Array(schemas)) => {
                     schemas
                         .iter_mut()
-                        .for_each(|schema| self.adapt(schema, None));
+                        .for_each(|schema| self.adapt_inner(schema, waived));
+                }
+                ("prefixItems", Value::Array(schemas)) => {
+                    schemas
+                        .iter_mut()
+                        .for_each(|schema| self.adapt_inner(schema, none));
                 }
                 ("properties" | "patternProperties", Value::Object(schemas)) => {
                     schemas
                         .values_mut()
-                        .for_each(|schema| self.adapt(schema, None));
+                        .for_each(|schema| self.adapt_inner(schema, none));
                 }
-                ("items" | "additionalProperties" | "then" | "else", schema) => {
-                    self.adapt(schema, None)
-                }
+                ("then" | "else", schema) => self.adapt_inner(schema, waived),
+                ("items" | "additionalProperties", schema) => self.adapt_inner(schema, none),
                 _ => {}
             }
         }
@@ -163,4 +252,8 @@ impl Adapter<'_> {
             Direction::Output => member.is_write_only(),
         }
     }
+}
+
+fn variant_name(definition: &str, place: usize) -> String {
+    format!("{definition}!variant{place}")
 }

@@ -8,7 +8,13 @@ use schemarouter_core::{
     listed,
 };
 
-use super::compile::{Direction, Validators};
+use super::{
+    compile::{Direction, Purpose, Validator, Validators},
+    unions::{Union, WHOLE, complaints, is_at_top},
+};
+
+/// Unions directly inside unions are looked into this far, which also ends one that holds itself.
+const MAX_UNION_NESTING: usize = 8;
 
 /// The arguments, arranged as the invoker needs them.
 #[derive(Debug)]
@@ -84,13 +90,22 @@ pub(crate) fn check_input(
     );
     let document = JsonText::parse(instance.text().as_bytes())
         .map_err(|error| invalid(format!("the arguments cannot be checked: {error}")))?;
-    match validators
-        .get(endpoint, Direction::Input)?
-        .validate(document.root())
+    if validators
+        .get(endpoint, Direction::Input, Purpose::Verdict)?
+        .is_valid(document.root())
     {
-        Ok(()) => Ok(Input { body, files }),
-        Err(violation) => Err(explain(&violation, endpoint, &parameters)),
+        return Ok(Input { body, files });
     }
+    let validator = validators.get(endpoint, Direction::Input, Purpose::Explanation)?;
+    Err(
+        match complaints(&validator, WHOLE, instance.text(), 1).first() {
+            Some(violation) => explain(violation, &validator, endpoint, &parameters),
+            None => invalid(format!(
+                "the arguments of `{}` are invalid",
+                endpoint.route()
+            )),
+        },
+    )
 }
 
 fn invalid(message: String) -> Error {
@@ -147,12 +162,14 @@ fn expectation(parameter: &Parameter<'_>) -> String {
 
 fn explain(
     violation: &ValidationError<'_>,
+    validator: &Validator,
     endpoint: &Endpoint,
     parameters: &[Parameter<'_>],
 ) -> Error {
     let keys: Vec<String> = violation
         .instance_path()
         .segments()
+        .skip(1)
         .map(|segment| segment.to_string())
         .collect();
     let is_at = |parameter: &&Parameter<'_>| match (parameter.slot, keys.as_slice()) {
@@ -161,13 +178,7 @@ fn explain(
         (Slot::Body, [group, ..]) => group == "body",
         _ => false,
     };
-    let rule = excerpt(
-        &nearest_cause(violation)
-            .masked_with("the value")
-            .to_string(),
-        300,
-    )
-    .into_owned();
+    let rule = excerpt(&nearest_cause(violation, validator, 0), 300).into_owned();
     let Some(parameter) = parameters.iter().find(is_at) else {
         return invalid(format!(
             "the arguments of `{}` do not fit together: {rule}",
@@ -188,19 +199,29 @@ fn explain(
 }
 
 /// Where all alternatives but one are of another type, that one's complaint is the useful one.
-fn nearest_cause<'e>(violation: &'e ValidationError<'e>) -> &'e ValidationError<'e> {
-    let (ValidationErrorKind::AnyOf { context } | ValidationErrorKind::OneOfNotValid { context }) =
-        violation.kind()
-    else {
-        return violation;
+fn nearest_cause(violation: &ValidationError<'_>, validator: &Validator, depth: usize) -> String {
+    let Some(Union { keyword, parts }) = Union::of(violation) else {
+        return violation.masked_with("the value").to_string();
     };
-    let firsts = context.iter().filter_map(|alternative| alternative.first());
-    let mut of_this_type =
-        firsts.filter(|first| !matches!(first.kind(), ValidationErrorKind::Type { .. }));
+    let value = violation.instance().to_string();
+    let firsts: Vec<_> = parts
+        .iter()
+        .flat_map(|part| complaints(validator, part, &value, 1))
+        .collect();
+    if firsts.len() < parts.len() {
+        return format!(
+            "the value is valid under more than one of the schemas listed in the '{keyword}' keyword"
+        );
+    }
+    let mut of_this_type = firsts
+        .iter()
+        .filter(|first| !matches!(first.kind(), ValidationErrorKind::Type { .. }));
     match (of_this_type.next(), of_this_type.next()) {
-        (Some(only), None) if only.instance_path() == violation.instance_path() => {
-            nearest_cause(only)
+        (Some(only), None) if is_at_top(only) && depth < MAX_UNION_NESTING => {
+            nearest_cause(only, validator, depth + 1)
         }
-        _ => violation,
+        _ => format!(
+            "the value is not valid under any of the schemas listed in the '{keyword}' keyword"
+        ),
     }
 }

@@ -3,6 +3,7 @@
 mod compile;
 mod input;
 mod output;
+mod unions;
 
 pub(crate) use compile::Validators;
 pub use compile::check_schemas;

@@ -1,7 +1,7 @@
 //! A reply against its schema. Live APIs drift from their documents, so a violation fails a call
 //! only where it touches what the caller will rely on. No message holds a value of the reply.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 
 use jsonschema::{
     ValidationError,
@@ -11,7 +11,10 @@ use jsonschema::{
 };
 use schemarouter_core::{Endpoint, Error, ErrorCode, FieldPath, Result, excerpt};
 
-use super::compile::{Direction, Validators};
+use super::{
+    compile::{Direction, Purpose, Validator, Validators},
+    unions::{Union, WHOLE, complaints, is_at_top},
+};
 
 const MAX_WARNINGS: usize = 20;
 
@@ -65,13 +68,11 @@ pub(crate) fn check_output(
             format!("the reply of `{route}` is not JSON: {error}"),
         )
     })?;
-    let validator = validators.get(endpoint, Direction::Output)?;
+    let validator = validators.get(endpoint, Direction::Output, Purpose::Verdict)?;
     let mut counts: BTreeMap<Violation, usize> = BTreeMap::new();
     if !validator.is_valid(document.root()) {
-        for mut violation in validator
-            .iter_errors(document.root())
-            .flat_map(|error| violations(&error))
-        {
+        let validator = validators.get(endpoint, Direction::Output, Purpose::Explanation)?;
+        for (_, mut violation) in violations(&validator, text) {
             // Keys inside a withheld field may be data.
             if let Some(hidden) = endpoint
                 .withheld()
@@ -129,23 +130,121 @@ impl Wanted<'_> {
     }
 }
 
-fn violations(error: &ValidationError<'_>) -> Vec<Violation> {
-    let keys = error
-        .instance_path()
-        .segments()
-        .filter_map(|segment| match segment {
-            LocationSegment::Property(key) => Some(key.into_owned()),
-            LocationSegment::Index(_) => None,
-        });
-    let path: FieldPath = keys.collect();
+/// Where a value lies in the reply.
+#[derive(Debug, Clone, Default, PartialEq, Eq, PartialOrd, Ord)]
+struct Place {
+    /// With the indexes of lists, so that it tells one item from another.
+    steps: Vec<String>,
+    path: FieldPath,
+}
+
+impl Place {
+    /// The place of a complaint about the value here.
+    fn of(&self, error: &ValidationError<'_>) -> Self {
+        let mut place = self.clone();
+        for segment in error.instance_path().segments().skip(1) {
+            place.steps.push(segment.to_string());
+            if let LocationSegment::Property(key) = segment {
+                place.path = place.path.child(&key);
+            }
+        }
+        place
+    }
+}
+
+/// What one part of a schema has against a value.
+#[derive(Default)]
+struct Judgement {
+    is_other_type: bool,
+    /// A value that breaks one rule by way of several keywords is here once.
+    found: BTreeSet<(Place, Violation)>,
+    /// The failed unions further in, each with its value. They are looked into only if this part is
+    /// the one that the value means.
+    open: BTreeMap<(Place, Union), String>,
+}
+
+fn violations(validator: &Validator, text: &str) -> BTreeSet<(Place, Violation)> {
+    let mut judge = Judge {
+        validator,
+        entered: Vec::new(),
+    };
+    let mut all = judge.part(WHOLE, text, &Place::default());
+    // Outer places sort first, so none comes up twice.
+    while let Some(((place, union), value)) = all.open.pop_first() {
+        let nearest = judge.nearest_alternative(union, &value, &place);
+        all.found.extend(nearest.found);
+        all.open.extend(nearest.open);
+    }
+    all.found
+}
+
+struct Judge<'a> {
+    validator: &'a Validator,
+    /// The unions being looked into, since an alternative may refer back to its own.
+    entered: Vec<(Place, Union)>,
+}
+
+impl Judge<'_> {
+    fn part(&mut self, part: &str, value: &str, place: &Place) -> Judgement {
+        let mut judgement = Judgement::default();
+        for error in complaints(self.validator, part, value, usize::MAX) {
+            let (place, is_here) = (place.of(&error), is_at_top(&error));
+            let Some(union) = Union::of(&error) else {
+                judgement.is_other_type |=
+                    is_here && matches!(error.kind(), ValidationErrorKind::Type { .. });
+                let violation = violation(&error, place.path.clone());
+                judgement.found.insert((place, violation));
+                continue;
+            };
+            let value = error.instance().to_string();
+            if !is_here && value.starts_with(['{', '[']) {
+                judgement.open.insert((place, union), value);
+                continue;
+            }
+            let nearest = self.nearest_alternative(union, &value, &place);
+            judgement.is_other_type |= is_here && nearest.is_other_type;
+            judgement.found.extend(nearest.found);
+            judgement.open.extend(nearest.open);
+        }
+        judgement
+    }
+
+    /// The reply is judged by the alternative that it most likely means: one of its own type, whose
+    /// tags match, with the fewest complaints.
+    fn nearest_alternative(&mut self, union: Union, value: &str, place: &Place) -> Judgement {
+        let (parts, entry) = (union.parts.clone(), (place.clone(), union));
+        if self.entered.contains(&entry) {
+            return Judgement::default();
+        }
+        self.entered.push(entry);
+        let judged = parts.iter().map(|part| self.part(part, value, place));
+        let nearest = judged.min_by_key(
+            |Judgement {
+                 is_other_type,
+                 found,
+                 open,
+             }| {
+                let wrong_tags = found
+                    .iter()
+                    .filter(|(_, violation)| violation.breach == Breach::Unlisted);
+                (*is_other_type, wrong_tags.count(), found.len(), open.len())
+            },
+        );
+        self.entered.pop();
+        nearest.unwrap_or_default()
+    }
+}
+
+fn violation(error: &ValidationError<'_>, path: FieldPath) -> Violation {
     let (path, breach, rule) = match error.kind() {
-        ValidationErrorKind::AnyOf { context } => return of_nearest_alternative(error, context),
         ValidationErrorKind::Required { property } => (
             path.child(property.as_str().unwrap_or_default()),
             Breach::Absent,
             "is missing".to_owned(),
         ),
-        ValidationErrorKind::Type { .. } | ValidationErrorKind::Enum { .. }
+        ValidationErrorKind::Type { .. }
+        | ValidationErrorKind::Enum { .. }
+        | ValidationErrorKind::Constant { .. }
             if error.instance().is_null() =>
         {
             (path, Breach::Absent, "is null".to_owned())
@@ -170,31 +269,7 @@ fn violations(error: &ValidationError<'_>) -> Vec<Violation> {
         }
         other => (path, Breach::Other, format!("breaks `{}`", other.keyword())),
     };
-    vec![Violation { path, breach, rule }]
-}
-
-/// The reply is judged by the alternative that it most likely means: one of its own type, whose tags
-/// match, with the fewest complaints.
-fn of_nearest_alternative(
-    error: &ValidationError<'_>,
-    alternatives: &[Vec<ValidationError<'static>>],
-) -> Vec<Violation> {
-    let judged = alternatives.iter().map(|errors| {
-        let is_other_type = errors.iter().any(|inner| {
-            matches!(inner.kind(), ValidationErrorKind::Type { .. })
-                && inner.instance_path() == error.instance_path()
-        });
-        let found: Vec<_> = errors.iter().flat_map(violations).collect();
-        let wrong_tags = found
-            .iter()
-            .filter(|violation| violation.breach == Breach::Unlisted)
-            .count();
-        ((is_other_type, wrong_tags, found.len()), found)
-    });
-    judged
-        .min_by_key(|(distance, _)| *distance)
-        .map(|(_, found)| found)
-        .unwrap_or_default()
+    Violation { path, breach, rule }
 }
 
 impl std::fmt::Display for Violation {

@@ -4,8 +4,8 @@ use std::{collections::VecDeque, sync::Arc};
 
 use parking_lot::Mutex;
 use schemarouter_core::{
-    BoxFuture, Call, CallResult, Failure, Invocation, Invoker, Json, Payload, Reply, Result, Route,
-    Tool,
+    BoxFuture, Call, CallResult, Failure, Invocation, Invoker, Json, NextPage, Payload, Reply,
+    Result, Route, Tool,
 };
 use schemarouter_executor::{Executor, Resolver, RunOptions, SingleTool, Target};
 use serde_json::json;
@@ -105,5 +105,26 @@ pub(crate) fn call(endpoint: &str, fields: &[&str]) -> Call {
         call
     } else {
         call.argument("id", 1)
+    }
+}
+
+pub(crate) fn leading_to(next: NextPage, json: &str) -> Result<Reply, Failure> {
+    reply(json).map(|reply| Reply {
+        next_page: Some(next),
+        ..reply
+    })
+}
+
+pub(crate) fn page_argument(value: &str) -> NextPage {
+    NextPage {
+        arguments: [("page".to_owned(), value.into())].into(),
+        url: None,
+    }
+}
+
+pub(crate) fn page_link(target: &str) -> NextPage {
+    NextPage {
+        url: Some(format!("https://tool.test/{target}")),
+        ..NextPage::default()
     }
 }

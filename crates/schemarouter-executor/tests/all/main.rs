@@ -3,9 +3,12 @@
 
 mod bench;
 mod gate;
+mod pages;
 mod policy;
 mod projection;
 mod replies;
+mod schemas;
+mod withheld;
 
 use proptest::test_runner::{Config, RngSeed};
 

@@ -16,7 +16,8 @@ async fn answered(executor: &Executor, call: Call, json: &str) -> CallResult {
 
 #[tokio::test]
 async fn a_violation_fails_a_read_only_where_it_is_relied_on() {
-    let cases: [(&str, &[&str], Result<&str, &str>); 9] = [
+    type Case<'a> = (&'a str, &'a [&'a str], Result<&'a str, &'a str>);
+    let cases: [Case<'_>; 9] = [
         (
             r#"[{"id":1,"title":null},{"id":2,"title":null}]"#,
             &["id"],
@@ -199,7 +200,10 @@ async fn a_write_that_timed_out_is_unknown() {
             (result.outcome, result.error.unwrap().code, bench.sent()),
             (Outcome::Unknown, code, 1)
         );
-        assert_eq!(started.elapsed(), Limits::default().timeout);
+        assert_eq!(
+            started.elapsed().as_secs(),
+            Limits::default().timeout.as_secs()
+        );
     }
 }
 

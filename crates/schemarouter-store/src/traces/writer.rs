@@ -8,7 +8,7 @@ use std::{
 
 use parking_lot::{Condvar, Mutex};
 use rusqlite::{Connection, params};
-use schemarouter_core::{Error, ErrorCode, Event, Result, RunEvent};
+use schemarouter_core::{Effect, Error, ErrorCode, Event, Result, RunEvent};
 use tokio::sync::oneshot;
 
 use super::nanoseconds;
@@ -19,7 +19,8 @@ const GROUP_WINDOW: Duration = Duration::from_millis(25);
 /// Past this many waiting events, appending waits for the disk: memory stays flat and nothing is lost.
 const MAX_WAITING_EVENTS: usize = 65_536;
 
-type Waiter = Box<dyn FnOnce(Result<()>) + Send>;
+/// Is told how a commit went, and says whether anybody heard.
+type Waiter = Box<dyn FnOnce(Result<()>) -> bool + Send>;
 
 #[derive(Default)]
 struct Queue {
@@ -66,7 +67,7 @@ impl Writer {
 
     pub(super) async fn flush(&self) -> Result<()> {
         let (sender, receiver) = oneshot::channel();
-        self.after_commit(Box::new(|outcome| sender.send(outcome).unwrap_or_default()));
+        self.after_commit(Box::new(|outcome| sender.send(outcome).is_ok()));
         receiver
             .await
             .unwrap_or_else(|_| Err(Error::new(ErrorCode::Store, "the trace writer has stopped")))
@@ -75,7 +76,10 @@ impl Writer {
     /// Blocks until what was appended can be read back.
     pub(super) fn catch_up(&self) {
         let (sender, receiver) = mpsc::channel::<()>();
-        self.after_commit(Box::new(|_| drop(sender)));
+        self.after_commit(Box::new(|_| {
+            drop(sender);
+            false
+        }));
         receiver.recv().unwrap_or_default();
     }
 
@@ -100,8 +104,10 @@ impl std::fmt::Debug for Writer {
 }
 
 fn work(database: &Database, shared: &Shared) {
-    // A group that nobody waited for reports its loss to the next who does.
-    let mut outcome = Ok(());
+    // A group that fails is tried again with the next, so every flush fails until it is on disk.
+    let mut unwritten = Vec::new();
+    // Why events were given up, until a flush has reported it.
+    let mut loss = Ok(());
     loop {
         let mut queue = shared.queue.lock();
         let can_wait = |queue: &mut Queue| queue.waiters.is_empty() && !queue.is_closed;
@@ -118,17 +124,32 @@ fn work(database: &Database, shared: &Shared) {
         } = std::mem::take(&mut *queue);
         drop(queue);
         shared.has_room.notify_all();
-        if !events.is_empty() {
-            outcome = outcome.and(database.write(|connection| insert(connection, &events)));
+        unwritten.extend(events);
+        let outcome = match unwritten.is_empty() {
+            true => Ok(()),
+            false => database.write(|connection| insert(connection, &unwritten)),
+        };
+        if outcome.is_ok() {
+            unwritten.clear();
+        } else if unwritten.len() > MAX_WAITING_EVENTS {
+            unwritten.retain(starts_write);
+            loss = outcome.clone();
         }
-        if !waiters.is_empty() {
-            let told = std::mem::replace(&mut outcome, Ok(()));
-            waiters.into_iter().for_each(|waiter| waiter(told.clone()));
+        let told = outcome.and(loss.clone());
+        for waiter in waiters {
+            if waiter(told.clone()) {
+                loss = Ok(());
+            }
         }
         if is_closed {
             return;
         }
     }
+}
+
+/// Such an event is never given up: its write is sent as soon as a flush succeeds.
+fn starts_write(event: &RunEvent) -> bool {
+    matches!(event.event, Event::CallStarted { effect, .. } if effect != Effect::ReadOnly)
 }
 
 fn insert(connection: &Connection, events: &[RunEvent]) -> Result<(), Fault> {

@@ -26,7 +26,8 @@ fn filled(path: &Path) {
 
 #[test]
 fn a_foreign_damaged_or_newer_file_is_refused_and_left_alone() {
-    let cases: [(fn(&Path), &str); 5] = [
+    type Case<'a> = (fn(&Path), &'a str);
+    let cases: [Case<'_>; 5] = [
         (
             |path| fs::write(path, "plain text, and long enough to be taken for a header").unwrap(),
             "is not an SQLite database",

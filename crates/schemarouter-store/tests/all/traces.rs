@@ -112,3 +112,19 @@ fn events_are_on_disk_after_a_drop() {
         events(1)
     );
 }
+
+#[tokio::test]
+async fn no_flush_succeeds_until_a_failed_group_is_on_disk() {
+    let folder = tempfile::tempdir().unwrap();
+    let path = folder.path().join("t");
+    let (store, run) = (SqliteTraces::open(&path).unwrap(), RunId("1".into()));
+    let other = rusqlite::Connection::open(&path).unwrap();
+    other.execute_batch("CREATE TRIGGER refuse BEFORE INSERT ON events BEGIN SELECT RAISE(ABORT, 'no room'); END").unwrap();
+    store.append(events(1).remove(0));
+    assert_eq!(store.events(&run).unwrap(), []);
+    assert!(store.flush().await.is_err());
+    assert!(store.flush().await.is_err());
+    other.execute_batch("DROP TRIGGER refuse").unwrap();
+    store.flush().await.unwrap();
+    assert_eq!(store.events(&run).unwrap(), events(1));
+}

@@ -51,6 +51,8 @@ pub struct Refresh {
     /// The differences.
     pub drift: Drift,
     tool: Tool,
+    /// The trust that the source has without the user's word.
+    own_trust: Trust,
     before: ToolRecord,
 }
 
@@ -206,26 +208,31 @@ impl Router {
         Ok(Refresh {
             drift: Drift::between(&old, &tool),
             tool,
+            own_trust: imported.trust,
             before,
         })
     }
 
-    /// Registers what a refresh found. The tool's binding and trust stay as they were.
+    /// Registers what a refresh found. The tool's binding stays as it was. Trust that the user gave
+    /// ends if the source claims new effects, by adding an endpoint or changing one's effect.
     pub fn accept(&self, refresh: &Refresh) -> Result<()> {
         let Refresh {
             tool,
+            own_trust,
             before,
             drift,
         } = refresh;
         if drift.is_empty() && before.provenance == tool.header().provenance {
             return Ok(());
         }
-        self.put(
-            tool,
-            before.registration.clone(),
-            Expected::Revision(before.revision),
-        )
-        .map(drop)
+        let mut registration = before.registration.clone();
+        let claims_anew =
+            !drift.added.is_empty() || drift.changed.iter().any(|change| change.effect_changed);
+        if claims_anew && *own_trust == Trust::Untrusted {
+            registration.trust = Trust::Untrusted;
+        }
+        self.put(tool, registration, Expected::Revision(before.revision))
+            .map(drop)
     }
 
     fn stored(&self, key: &ToolKey) -> Result<(ToolRecord, Tool)> {

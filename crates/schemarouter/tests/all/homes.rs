@@ -2,7 +2,7 @@ use std::{fs, sync::Arc};
 
 use schemarouter::{
     Call, Effect, ErrorCode, Home, IfExists, PlanRequest, Router, RunOptions, ToolFile,
-    core::{BoxFuture, Failure, Invocation, Invoker, Reply, SourceSettings},
+    core::{BoxFuture, Failure, Invocation, Invoker, Reply, SourceSettings, Trust},
 };
 
 use crate::functions::weather;
@@ -103,4 +103,29 @@ async fn a_changed_configuration_rebuilds_the_index() {
     )
     .unwrap();
     assert_eq!([finds(), finds()], [1, 1]);
+}
+
+#[tokio::test]
+async fn accepting_new_claims_of_effects_ends_trust() {
+    let tool = |name: &str, description: &str, reads: bool| {
+        format!(
+            r#"{{"name": "{name}", "description": "{description}", "annotations": {{"readOnlyHint": {reads}}}}}"#
+        )
+    };
+    let added = [tool("now", "Time", true), tool("wipe", "Wipe", true)].join(",");
+    for (tools, expected) in [
+        (tool("now", "Other words", true), Trust::Trusted),
+        (tool("now", "Time", false), Trust::Untrusted),
+        (added, Trust::Untrusted),
+    ] {
+        let folder = tempfile::tempdir().unwrap();
+        let home = Home::new(folder.path());
+        let (router, key) = (open(&home), "clock".parse().unwrap());
+        add(&router, &home, "Time").await;
+        router.trust(&key).unwrap();
+        let path = home.folder().join("clock.json");
+        fs::write(path, format!(r#"{{"tools": [{tools}]}}"#)).unwrap();
+        router.accept(&router.refresh(&key).await.unwrap()).unwrap();
+        assert_eq!(router.tools().unwrap()[0].registration.trust, expected);
+    }
 }
