@@ -53,3 +53,14 @@ def uvicorn(app, **env):
     finally:
         server.kill()
         server.wait()
+
+
+@pytest.fixture
+def anyio_backend():
+    return "asyncio"
+
+
+@pytest.fixture(params=["legacy", "auto"])
+def mode(request):
+    """The client's handshake: `initialize`, or the newest that the server offers."""
+    return request.param

@@ -76,7 +76,8 @@ impl Suite {
     /// The system programs that it needs.
     fn programs(self) -> &'static [&'static str] {
         match self {
-            Self::Python | Self::Peers => &["python3"],
+            Self::Python => &["python3"],
+            Self::Peers => &["python3", "npm", "git", "ps"],
             _ => &[],
         }
     }
@@ -112,6 +113,10 @@ impl Suite {
                 build_for_running()?;
                 shell::run(
                     python("pytest", "--quiet xtask/peers")?
+                        .env(
+                            "NODE_PEERS",
+                            shell::node_packages("peers", "xtask/peers/package.json")?,
+                        )
                         .env("SCHEMAROUTER", shell::target().join("debug/schemarouter")),
                 )
             }

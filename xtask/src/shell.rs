@@ -64,3 +64,23 @@ pub(crate) fn python_environment(name: &str, requirements: &str) -> Result<PathB
     }
     Ok(bin)
 }
+
+/// The folder of programs, under `target/`, that the packages of a `package.json` bring.
+pub(crate) fn node_packages(name: &str, manifest: &str) -> Result<PathBuf> {
+    let (folder, wanted) = (
+        target().join("node").join(name),
+        fs_err::read_to_string(root().join(manifest))?,
+    );
+    let stamp = folder.join("installed.json");
+    if std::fs::read_to_string(&stamp).ok().as_ref() != Some(&wanted) {
+        fs_err::create_dir_all(&folder)?;
+        fs_err::write(folder.join("package.json"), &wanted)?;
+        run(command(
+            "npm",
+            "install --silent --no-audit --no-fund --ignore-scripts",
+        )
+        .current_dir(&folder))?;
+        fs_err::write(stamp, wanted)?;
+    }
+    Ok(folder.join("node_modules/.bin"))
+}

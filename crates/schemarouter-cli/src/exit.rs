@@ -17,6 +17,8 @@ pub(crate) enum Stop {
     Reported(ErrorCode),
     /// Whoever read the output has gone.
     Unread,
+    /// The user or the system told it to end.
+    Signalled,
 }
 
 /// An error as `--json` prints it.
@@ -46,7 +48,21 @@ impl Stop {
             }
             Self::Reported(code) => status(code),
             Self::Unread => ExitCode::SUCCESS,
+            Self::Signalled => ExitCode::from(130),
         }
+    }
+}
+
+/// Resolves on Ctrl-C or `SIGTERM`.
+pub(crate) async fn signalled() {
+    #[cfg(unix)]
+    if let Ok(mut terminate) =
+        tokio::signal::unix::signal(tokio::signal::unix::SignalKind::terminate())
+    {
+        return tokio::select! { _ = terminate.recv() => {}, _ = tokio::signal::ctrl_c() => {} };
+    }
+    if tokio::signal::ctrl_c().await.is_err() {
+        std::future::pending().await
     }
 }
 

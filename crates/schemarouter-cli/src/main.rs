@@ -42,6 +42,7 @@ fn main() -> ExitCode {
         Err(error) => error.exit(),
     };
     let terminal = Terminal { json: cli.json };
+    let has_servers = cli.command.may_wait_for_servers();
     let runtime = match tokio::runtime::Builder::new_current_thread()
         .enable_all()
         .build()
@@ -52,7 +53,13 @@ fn main() -> ExitCode {
                 .report(&terminal);
         }
     };
-    let outcome = runtime.block_on(commands::run(cli, &terminal));
+    // After a signal the command is dropped, not killed, so that traces are kept and servers end with it.
+    let outcome = runtime.block_on(async {
+        tokio::select! {
+            outcome = commands::run(cli, &terminal) => outcome,
+            () = exit::signalled(), if has_servers => Err(Stop::Signalled),
+        }
+    });
     // A thread that still waits for a line of input must not keep the process alive.
     runtime.shutdown_background();
     outcome.map_or_else(|stop| stop.report(&terminal), |()| ExitCode::SUCCESS)

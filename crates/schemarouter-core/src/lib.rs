@@ -47,7 +47,7 @@ pub use event::{Event, RunEvent};
 pub use field_path::FieldPath;
 pub use fields::Field;
 pub use fingerprint::Fingerprint;
-pub use invoke::{BoxFuture, Failure, Invocation, Invoker, Payload, Reply};
+pub use invoke::{BoxFuture, Failure, Invocation, Invoker, Payload, Progress, ProgressSink, Reply};
 pub use json::{Json, JsonKind, Tree};
 pub use name::{Route, RoutePattern, ToolKey};
 pub use plan::{

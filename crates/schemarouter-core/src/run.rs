@@ -140,6 +140,9 @@ pub struct CallResult {
     pub outcome: Outcome,
     /// The projected reply; null where there is none.
     pub data: Json,
+    /// Images and other content that came beside the data, as MCP content blocks.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub attachments: Vec<Json>,
     /// The fields that were kept; all where empty.
     pub projected_fields: Vec<FieldPath>,
     /// The declared units of the kept fields.
@@ -167,6 +170,7 @@ impl CallResult {
             arguments: call.arguments.clone(),
             outcome: Outcome::NotSent,
             data: Json::null(),
+            attachments: Vec::new(),
             projected_fields: call.fields.clone(),
             units: BTreeMap::new(),
             response_bytes: 0,

@@ -1,4 +1,5 @@
-//! MCP tool lists as tools.
+//! MCP servers as tools: over stdio or Streamable HTTP, with the old handshake or the new. A saved tool
+//! list can be read without its server.
 //!
 //! ```
 //! use schemarouter_core::{Effect, Json};
@@ -9,6 +10,12 @@
 //! # Ok::<(), schemarouter_core::Error>(())
 //! ```
 
+#[cfg(feature = "client")]
+mod client;
 mod tool_list;
 
+#[cfg(feature = "client")]
+pub use client::{
+    ClientEntry, McpAdapter, McpSource, Server, Template, Variable, read_client_file,
+};
 pub use tool_list::read_tool_list;

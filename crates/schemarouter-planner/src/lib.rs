@@ -23,6 +23,7 @@
 
 mod arguments;
 mod catalog;
+mod doubts;
 mod evaluation;
 mod evidence;
 mod expectation;

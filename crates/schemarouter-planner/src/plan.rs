@@ -3,7 +3,8 @@
 use std::ops::Range;
 
 use schemarouter_core::{
-    Endpoint, Error, ErrorCode, Origin, Plan, PlanRequest, PlanStatus, Result, Route, listed,
+    Candidate, Endpoint, Error, ErrorCode, Origin, Plan, PlanRequest, PlanStatus, PlannedCall,
+    Result, Route, listed,
 };
 
 use crate::{
@@ -13,7 +14,7 @@ use crate::{
     index::EntryId,
     model::Judgement,
     profile::Profile,
-    rank::{Ranked, Ranker, Scored},
+    rank::{Blended, Ranked, Ranker, Scored},
     step::{CLEAR, Step},
 };
 
@@ -53,6 +54,35 @@ impl Catalog {
             plan,
         }
         .finish(max_calls)
+    }
+
+    /// The routes that fit a request, each with the call that the request would make of it.
+    pub fn sketch(
+        &self,
+        wanted: &PlanRequest,
+        limit: usize,
+        load: &Loader<'_>,
+    ) -> Result<Vec<(Candidate, PlannedCall)>> {
+        let request = self.read(wanted)?;
+        let ranker = Ranker::new(self, wanted, &request);
+        let sketch = |found: Blended| {
+            let scored = found
+                .scored
+                .clone()
+                .unwrap_or_else(|| Scored::unranked(found.id));
+            let call = ranker
+                .draft(
+                    &scored,
+                    self.profile(found.id, load)?,
+                    0..request.tokens.len(),
+                )
+                .call;
+            Ok((
+                ranker.candidate(found.scored.as_ref(), found.id, found.share),
+                call,
+            ))
+        };
+        ranker.best(limit)?.into_iter().map(sketch).collect()
     }
 
     pub(crate) fn profile(&self, id: EntryId, load: &Loader<'_>) -> Result<&Profile> {

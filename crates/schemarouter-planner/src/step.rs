@@ -6,6 +6,7 @@ use schemarouter_core::{Effect, PlanStatus, PlannedCall};
 
 use crate::{
     arguments::Grounder,
+    doubts::Doubts,
     fields::{Chooser, Chosen},
     index::EntryId,
     model::{flag, rounded},
@@ -25,6 +26,7 @@ pub(crate) struct Step {
     pub(crate) warnings: Vec<String>,
     /// The share of the ask's words that the route, an argument or a field accounts for.
     accounted: f32,
+    doubts: Doubts,
 }
 
 impl Step {
@@ -51,7 +53,17 @@ impl Step {
     /// clear while another fits about as well.
     pub(crate) fn judge(&mut self, certainty: f32, lead: f32) {
         let certainty = certainty.min(0.5 + lead.max(0.0) / 2.0);
+        let certainty = if self.doubts.is_contrary {
+            certainty.min(0.5)
+        } else {
+            certainty
+        };
         self.call.score = rounded(certainty);
+        for words in std::mem::take(&mut self.doubts.unheard) {
+            if !self.call.unused_constraints.contains(&words) {
+                self.call.unused_constraints.push(words);
+            }
+        }
         let is_whole = self.call.missing_required_arguments.is_empty()
             && self.call.unused_constraints.is_empty();
         self.status = match (certainty >= CLEAR, is_whole) {
@@ -106,7 +118,7 @@ impl Ranker<'_> {
                 Some((need.name.clone(), catalog.route(producer)))
             });
         let words = request
-            .words_of(tokens)
+            .words_of(tokens.clone())
             .iter()
             .filter(|word| word.role == Role::Plain && !grounder.is_verb(word.token));
         let (accounted, total) = words.fold((0.0, 0.0), |(accounted, total), word| {
@@ -124,12 +136,14 @@ impl Ranker<'_> {
                 total + weight,
             )
         });
+        let effect = catalog.effect(scored.id).unwrap_or_default();
+        let doubts = self.doubts(scored, profile, &grounder, &grounded, tokens);
         let call = PlannedCall {
             tool: endpoint.route().tool.clone(),
             endpoint: entry.name.clone(),
             method: entry.method.clone(),
             path: entry.path.clone(),
-            effect: catalog.effect(scored.id).unwrap_or_default(),
+            effect,
             fields: chosen.fields,
             supporting_fields: chosen.supporting,
             schema_fingerprint: endpoint.fingerprint(),
@@ -149,6 +163,7 @@ impl Ranker<'_> {
             .collect();
         Step {
             id: scored.id,
+            doubts,
             call,
             status: PlanStatus::Ambiguous,
             warnings,

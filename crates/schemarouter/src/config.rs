@@ -6,6 +6,8 @@ use schemarouter_core::{Error, ErrorCode, Result, RoutePattern, RouteRule};
 use schemarouter_executor::{Limits, Policy};
 use serde::Deserialize;
 
+use crate::agent::Budget;
+
 /// A router's settings.
 #[derive(Debug, Clone, PartialEq, Default)]
 pub struct Config {
@@ -13,6 +15,8 @@ pub struct Config {
     pub policy: Policy,
     /// The bounds on every call.
     pub limits: Limits,
+    /// How much an agent is shown.
+    pub gateway: Budget,
 }
 
 #[derive(Default, Deserialize)]
@@ -21,6 +25,7 @@ struct File {
     policy: Policy,
     limits: Limits,
     route: Vec<RouteRule>,
+    gateway: Budget,
 }
 
 impl Config {
@@ -30,6 +35,7 @@ impl Config {
             policy,
             limits,
             route,
+            gateway,
         } = toml::from_str(text).map_err(|error| invalid(text, &error))?;
         let config = Self {
             policy: Policy {
@@ -37,6 +43,7 @@ impl Config {
                 ..policy
             },
             limits,
+            gateway,
         };
         let Policy {
             allow,

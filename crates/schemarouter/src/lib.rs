@@ -19,9 +19,10 @@
 //! # Ok(()) }
 //! ```
 //!
-//! The features `openapi`, `optimade` and `sqlite` are on by default. Without them a router has Rust functions,
+//! The features `mcp`, `openapi`, `optimade` and `sqlite` are on by default. Without them a router has Rust functions,
 //! tool files and adapters of your own, in memory.
 
+pub mod agent;
 mod config;
 mod files;
 mod function;
@@ -44,6 +45,8 @@ pub use schemarouter_core::{
 };
 pub use schemarouter_executor::{ApprovalMode, Approver, Limits, Pending, Policy, RunOptions};
 pub use schemarouter_inspect as inspect;
+#[cfg(feature = "mcp")]
+pub use schemarouter_mcp as mcp;
 #[cfg(feature = "openapi")]
 pub use schemarouter_openapi::OpenApiSource;
 #[cfg(feature = "optimade")]

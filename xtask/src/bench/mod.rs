@@ -1,6 +1,7 @@
 //! Timings. Each is a median, and peers are timed in the same run.
 
 mod commands;
+mod gateway;
 mod planning;
 
 use std::time::{Duration, Instant};
@@ -11,6 +12,7 @@ use crate::{Bench, sets::Set, shell};
 
 pub(crate) fn run(options: &Bench) -> Result<()> {
     shell::run(&mut shell::cargo("build --release"))?;
+    gateway::run(&options.corpus)?;
     commands::run(&options.corpus)?;
     options
         .sets

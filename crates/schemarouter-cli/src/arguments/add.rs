@@ -3,7 +3,10 @@
 use std::path::PathBuf;
 
 use clap::{Args, Subcommand};
-use schemarouter::{OpenApiSource, ToolKey};
+use schemarouter::{
+    Error, ErrorCode, OpenApiSource, Result, ToolKey,
+    mcp::{McpSource, Server, Template},
+};
 
 use super::pair;
 
@@ -32,6 +35,14 @@ pub(crate) enum AddKind {
         after_help = "Example:\n  schemarouter add openapi api.github.com.json --name github --base-url https://api.github.com --credential GITHUB_TOKEN"
     )]
     Openapi(Box<OpenApi>),
+    /// An MCP server, by its command or URL
+    #[command(
+        after_help = "Example:\n  schemarouter add mcp --name files --trust-annotations -- npx -y @modelcontextprotocol/server-filesystem /srv/notes"
+    )]
+    Mcp(Mcp),
+    /// Every server of a Claude, Cursor or VS Code file
+    #[command(after_help = "Example:\n  schemarouter add mcp-config ~/.cursor/mcp.json")]
+    McpConfig(McpConfig),
     /// An OPTIMADE materials database
     #[command(
         after_help = "Example:\n  schemarouter add optimade https://optimade.example.org --name materials"
@@ -75,6 +86,71 @@ pub(crate) struct OpenApi {
     /// Follow a remote description's references to other documents of its origin
     #[arg(long)]
     remote_refs: bool,
+}
+
+#[derive(Debug, Args)]
+pub(crate) struct Mcp {
+    /// Its Streamable HTTP endpoint
+    #[arg(long, required_unless_present = "command", conflicts_with_all = ["command", "env"])]
+    url: Option<String>,
+    /// Send this header with every request, from an environment variable
+    #[arg(long, value_name = "HEADER=VAR", value_parser = pair, conflicts_with = "command")]
+    header_env: Vec<(String, String)>,
+    /// Give the program this variable, from ours of the same or another name
+    #[arg(long, value_name = "NAME[=VAR]")]
+    env: Vec<String>,
+    /// Let the server's annotations say which of its tools only read
+    #[arg(long)]
+    trust_annotations: bool,
+    /// The program and its arguments
+    #[arg(last = true)]
+    command: Vec<String>,
+}
+
+#[derive(Debug, Args)]
+pub(crate) struct McpConfig {
+    pub(crate) file: PathBuf,
+    /// Let every server's annotations say which of its tools only read
+    #[arg(long)]
+    pub(crate) trust_annotations: bool,
+    /// Start the servers without asking
+    #[arg(long, short)]
+    pub(crate) yes: bool,
+}
+
+impl Mcp {
+    pub(crate) fn into_source(self, name: Option<ToolKey>) -> Result<McpSource> {
+        let name = name.ok_or_else(|| {
+            Error::new(ErrorCode::Usage, "an MCP server needs a name")
+                .with_hint("pass `--name NAME`")
+        })?;
+        let by_name =
+            |(name, variable): (String, String)| Ok((name, Template::variable(&variable)?));
+        let env = self
+            .env
+            .into_iter()
+            .map(|text| pair(&text).unwrap_or((text.clone(), text)));
+        let server = match self.url {
+            Some(url) => Server::Http {
+                url: Template(url),
+                headers: self
+                    .header_env
+                    .into_iter()
+                    .map(by_name)
+                    .collect::<Result<_>>()?,
+            },
+            None => Server::Command {
+                words: self.command.into_iter().map(Template).collect(),
+                env: env.map(by_name).collect::<Result<_>>()?,
+                folder: std::env::current_dir().unwrap_or_default(),
+            },
+        };
+        Ok(McpSource {
+            name,
+            server,
+            trust_annotations: self.trust_annotations,
+        })
+    }
 }
 
 impl OpenApi {

@@ -5,9 +5,9 @@ mod request;
 
 use std::path::PathBuf;
 
-pub(crate) use add::{Add, AddKind, Naming};
+pub(crate) use add::{Add, AddKind, McpConfig, Naming};
 use clap::{Parser, Subcommand};
-pub(crate) use request::{Call, Plan, Run, RunFlags, Search, unique};
+pub(crate) use request::{Call, Plan, Run, RunFlags, Search, Serve, unique};
 use schemarouter::{FieldPath, Route, ToolKey};
 
 /// Turns a request in words into a small typed plan, checks it against schema and local policy, runs
@@ -81,6 +81,11 @@ pub(crate) enum Command {
         after_help = "Example:\n  schemarouter call github.repos/get --arg owner=acme --arg repo=app --field stargazers_count"
     )]
     Call(Call),
+    /// Serve every tool to an MCP client, through six small ones
+    #[command(
+        after_help = "Example:\n  schemarouter serve --http 127.0.0.1:8700 --allow-mutations"
+    )]
+    Serve(Serve),
     /// Score the planner on your own labelled requests
     #[command(
         after_help = "Each line of CASES is one case:\n  {\"query\": \"open issues in acme/app\", \"expect\": [{\"tool\": \"github\", \"endpoint\": \"issues/list-for-repo\"}]}"
@@ -104,6 +109,17 @@ pub(crate) enum Inspect {
     /// One tool in detail, with its compatibility report
     #[command(after_help = "Example:\n  schemarouter inspect tool github")]
     Tool { key: ToolKey },
+}
+
+impl Command {
+    /// Whether it spends its time waiting for servers. The others compute, and a signal ends them at once.
+    pub(crate) fn may_wait_for_servers(&self) -> bool {
+        match self {
+            Self::Add(add) => matches!(add.kind, AddKind::Mcp(_) | AddKind::McpConfig(_)),
+            Self::Run(run) => run.plan.as_ref().is_none_or(|path| path.as_os_str() != "-"),
+            other => matches!(other, Self::Call(_) | Self::Serve(_) | Self::Refresh { .. }),
+        }
+    }
 }
 
 /// Splits `NAME=VALUE` at its first `=`.

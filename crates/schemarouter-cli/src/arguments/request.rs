@@ -1,6 +1,10 @@
 //! The arguments of `search`, `plan`, `run` and `call`.
 
-use std::{collections::BTreeMap, path::PathBuf};
+use std::{
+    collections::BTreeMap,
+    net::{AddrParseError, SocketAddr},
+    path::PathBuf,
+};
 
 use clap::{Args, ValueEnum};
 use schemarouter::{
@@ -65,6 +69,22 @@ pub(crate) struct Call {
     pub(crate) fields: Vec<FieldPath>,
     #[command(flatten)]
     pub(crate) flags: RunFlags,
+}
+
+#[derive(Debug, Args)]
+pub(crate) struct Serve {
+    /// Listen on this loopback address or port, not on standard input. The bearer token is
+    /// SCHEMAROUTER_TOKEN, or a new one that is printed
+    #[arg(long, value_name = "ADDRESS", value_parser = address)]
+    pub(crate) http: Option<SocketAddr>,
+    #[command(flatten)]
+    pub(crate) allowances: Allowances,
+}
+
+fn address(text: &str) -> Result<SocketAddr, AddrParseError> {
+    format!("127.0.0.1:{}", text.trim_start_matches("localhost:"))
+        .parse()
+        .or_else(|_| text.parse())
 }
 
 /// Where to look.

@@ -1,11 +1,13 @@
 //! One module a group of commands.
 
 mod batch;
+mod client_file;
 mod describe;
 mod eval;
 mod inspect;
 mod plan;
 mod run;
+mod serve;
 mod tools;
 
 use std::path::{Path, PathBuf};
@@ -37,6 +39,7 @@ pub(crate) async fn run(cli: Cli, terminal: &Terminal) -> Outcome {
         Command::Plan(plan) => plan::plan(plan, &untraced()?, terminal),
         Command::Run(run) => run::run(run, &home()?, terminal).await,
         Command::Call(call) => run::call(call, &home()?, terminal).await,
+        Command::Serve(serve) => serve::serve(serve, &home()?, terminal).await,
         Command::Eval { cases } => eval::eval(&cases, &untraced()?, terminal),
         Command::Inspect { db, subject } => inspect::inspect(subject, db, &home()?, terminal),
     }

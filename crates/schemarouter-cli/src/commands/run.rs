@@ -158,6 +158,10 @@ fn show_result(result: &CallResult, terminal: &Terminal) -> Outcome {
         JsonKind::String => terminal.text(&result.data.plain())?,
         _ => terminal.text(&result.data.pretty())?,
     }
+    result
+        .attachments
+        .iter()
+        .try_for_each(|attachment| terminal.text(attachment.text()))?;
     if !result.units.is_empty() {
         terminal.note(format_args!(
             "units: {}",

@@ -54,7 +54,16 @@ pub(super) async fn add(
     home: &Home,
     terminal: &Terminal,
 ) -> Outcome {
+    let if_exists = if replace {
+        IfExists::Replace
+    } else {
+        IfExists::Refuse
+    };
     let source = match kind {
+        AddKind::Mcp(mcp) => mcp.into_source(name)?.to_source()?,
+        AddKind::McpConfig(options) => {
+            return super::client_file::add(options, if_exists, home, terminal).await;
+        }
         AddKind::Openapi(openapi) => openapi.into_source(name).to_source()?,
         AddKind::Optimade { url, header_env } => OptimadeSource {
             url,
@@ -65,16 +74,7 @@ pub(super) async fn add(
         AddKind::Tools { file } => ToolFile { path: file, name }.to_source()?,
     };
     let (router, spinner) = reporting(home, terminal)?;
-    let added = router
-        .add_source(
-            &source,
-            if replace {
-                IfExists::Replace
-            } else {
-                IfExists::Refuse
-            },
-        )
-        .await;
+    let added = router.add_source(&source, if_exists).await;
     drop(spinner);
     terminal.show(&added?, write_added)
 }
@@ -227,7 +227,7 @@ pub(super) async fn refresh(
             .for_each(|drift| write_drift(page, drift));
         if report.tools.iter().any(|drift| !drift.is_empty()) {
             page.line(if accept {
-                "The changes are registered."
+                "The changes are registered. A tool that claims new effects needs `trust` again."
             } else {
                 "Nothing was changed. `--accept` registers this."
             });

@@ -4,10 +4,12 @@
 //! it borrows its strings and sorts its keys, so key order in a source never shows.
 
 mod layout;
+mod paging;
 mod text;
 mod tree;
 
 pub use layout::{Piece, pieces};
+pub use paging::{More, Page};
 pub use text::{Json, JsonKind};
 pub use tree::{Members, Tree};
 

@@ -4,6 +4,7 @@
 mod fingerprints;
 mod json;
 mod names;
+mod paging;
 mod schemas;
 
 use proptest::test_runner::{Config, RngSeed};

@@ -4,12 +4,13 @@ use std::ops::Range;
 
 use super::Grounder;
 use crate::{
+    fields::Holds,
     request::{Form, Gap, relative_time},
     words::{english, table::Kind},
 };
 
 /// Words before a noun that narrow nothing.
-const IDLE_QUALIFIERS: &[&str] = &[
+pub(super) const IDLE_QUALIFIERS: &[&str] = &[
     "available",
     "basic",
     "complete",
@@ -78,9 +79,40 @@ impl Grounder<'_> {
                     >= 0.75
             })
         };
+        // In `list issues and their tags`, a route for tags alone leaves the issues out.
+        let is_first_of_two = || {
+            self.is_verb(at.wrapping_sub(1))
+                && english::looks_plural(&token.word)
+                && (at..self.tokens.end).any(|next| {
+                    self.request.word(next) == "and"
+                        && matches!(self.request.word(next + 1), "its" | "their")
+                })
+        };
+        // `draft pull requests` are only some of them, and `commits` are more than the one `commit` of a branch.
+        let is_near_field = || {
+            self.explained(at) < 0.75
+                && self
+                    .profile
+                    .outputs()
+                    .of_record()
+                    .any(|field| match field.holds {
+                        Holds::Flag => {
+                            field.path.name() == token.word
+                                && self.explained(at + 1) == 1.0
+                                && self.profile.outputs().is_list
+                        }
+                        Holds::Object => {
+                            !field.is_list
+                                && !self.profile.outputs().is_list
+                                && token.word.strip_suffix('s') == Some(field.path.name())
+                        }
+                        _ => false,
+                    })
+        };
         let is_stated = match token.form {
             _ if token.assigned_to.is_some() => true,
             _ if self.is_own_name(token.text) => false,
+            None if is_near_field() => true,
             Some(Form::Name)
                 if token.text.len() <= 4 && !token.text.contains(char::is_lowercase) =>
             {
@@ -90,6 +122,7 @@ impl Grounder<'_> {
             None => match relative_time(&self.request.tokens[at..self.tokens.end]) {
                 0 => {
                     (self.is_qualifier(at)
+                        || is_first_of_two() && self.explained(at) < 0.5
                         || self.is_criterion(at)
                         || self.is_negated(at)
                             && !english::is_stop_word(&token.word)
@@ -98,7 +131,10 @@ impl Grounder<'_> {
                         && !is_described()
                 }
                 length => {
-                    return if is_described() && !words.is_empty() {
+                    let is_in_title = (at..at + length).all(|at| {
+                        self.explained(at) == 1.0 || self.request.words_of(at..at + 1).is_empty()
+                    });
+                    return if is_in_title || length == 1 && is_described() && !words.is_empty() {
                         0
                     } else {
                         length
@@ -118,6 +154,7 @@ impl Grounder<'_> {
         let is_link = matches!(
             link,
             "about"
+                | "against"
                 | "by"
                 | "mentioning"
                 | "containing"

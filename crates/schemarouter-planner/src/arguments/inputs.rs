@@ -27,6 +27,8 @@ pub(crate) struct Inputs {
     /// The terms of the endpoint's title, name and path, and of its tool's name.
     pub(crate) head: Vec<TermId>,
     pub(super) text: Vec<TermId>,
+    /// The terms of the last thing that its path names, where no identifier follows it.
+    pub(super) object: Vec<TermId>,
 }
 
 #[derive(Debug)]
@@ -106,6 +108,12 @@ impl Inputs {
             endpoint.route().tool,
             aliases.join(" ")
         );
+        let object = vocabulary.read(
+            path.rsplit('/')
+                .next()
+                .filter(|last| !last.contains('{'))
+                .unwrap_or_default(),
+        );
         let (head, text) = (
             vocabulary.read(&head),
             vocabulary.read(&plain_prose(&spec.description, 2 * MAX_DESCRIPTION_BYTES)),
@@ -114,6 +122,7 @@ impl Inputs {
             lexicon: Lexicon::new(vocabulary),
             slots,
             head,
+            object,
             text,
         }
     }

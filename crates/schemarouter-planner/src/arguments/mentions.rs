@@ -346,7 +346,15 @@ pub(super) fn typed(slot: &Slot, text: &str, form: Option<Form>) -> Option<Json>
     let is_date_in_words = form == Some(Form::Date)
         && slot.expects == Expects::Date
         && text.contains(|letter: char| letter.is_alphabetic() && !matches!(letter, 'T' | 'Z'));
+    // `01/02/2024` is one day in London and another in Boston.
+    let is_local_date = form == Some(Form::Date)
+        && slot.expects == Expects::Date
+        && text.contains('/')
+        && !slot.description.contains("/dd")
+        && !slot.description.contains("dd/")
+        && !slot.examples.iter().any(|example| example.contains('/'));
     (slot.types.admits(Types::STRING)
+        && !is_local_date
         && !text.is_empty()
         && !is_date_in_words
         && slot.matches_pattern(&text) != Some(false))

@@ -129,7 +129,11 @@ impl<'a> Chooser<'a> {
                 && signals[place].parent_unasked < 0.3
                 && signals[place].best_for_a_word > 0.5;
             let is_named = probability >= NAMED || is_spelled_out;
+            let is_mentioned = signals[place].name_mentioned > 0.99
+                && self.outputs.fields[place].level == 1
+                && signals[place].object + signals[place].list == 0.0;
             if is_named
+                || is_mentioned
                 || is_covered
                 || (is_worthwhile && kept.len() + added <= MAX_FIELDS && !is_narrowed)
             {

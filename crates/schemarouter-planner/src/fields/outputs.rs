@@ -109,6 +109,11 @@ impl Outputs {
             is_list: tree.is_list,
         }
     }
+
+    /// The fields that each record has itself.
+    pub(crate) fn of_record(&self) -> impl Iterator<Item = &Output> {
+        self.fields.iter().filter(|field| field.level == 1)
+    }
 }
 
 /// Those that are declared or, failing that, one key and one thing that people know it by.
@@ -133,6 +138,15 @@ impl Output {
         let names: Vec<_> = [name]
             .into_iter()
             .chain(field.aliases())
+            // The person that a record names without saying more is the one who made it.
+            .chain(
+                (node.level == 1
+                    && matches!(
+                        &*name.to_lowercase().replace('_', ""),
+                        "user" | "creator" | "createdby" | "reporter"
+                    ))
+                .then_some("author"),
+            )
             .map(|name| vocabulary.read(name))
             .collect();
         let about = vocabulary.read(&plain_prose(

@@ -2,6 +2,7 @@
 
 mod build;
 mod merged;
+mod naming;
 mod producers;
 mod segment;
 

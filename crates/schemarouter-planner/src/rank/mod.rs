@@ -10,7 +10,7 @@ mod signals;
 
 use affinity::Affinity;
 pub(crate) use ask::Ask;
-pub(crate) use blend::BlendSignals;
+pub(crate) use blend::{BlendSignals, Blended};
 pub(crate) use certainty::{CertaintySignals, certainty};
 use schemarouter_core::{Candidate, Error, ErrorCode, PlanRequest, Result, Signal, ToolKey};
 pub(crate) use signals::RankSignals;
@@ -48,6 +48,20 @@ pub(crate) struct Scored {
     pub(crate) is_named: bool,
 }
 
+impl Scored {
+    /// An endpoint that is offered only for what it yields.
+    pub(crate) fn unranked(id: EntryId) -> Self {
+        Self {
+            id,
+            signals: RankSignals::default(),
+            rest: 0.0,
+            score: 0.0,
+            share: 0.0,
+            is_named: false,
+        }
+    }
+}
+
 /// An ask with its candidates, best first.
 pub(crate) struct Ranked<'r> {
     pub(crate) ask: Ask<'r>,
@@ -65,19 +79,11 @@ pub(crate) struct Ranker<'r> {
 impl Catalog {
     /// The routes that fit a request, best first. Only its words, concepts and tools are used.
     pub fn search(&self, wanted: &PlanRequest, limit: usize) -> Result<Vec<Candidate>> {
-        if !(1..=MAX_CANDIDATES).contains(&limit) {
-            return Err(Error::new(
-                ErrorCode::Usage,
-                format!("a search gives from 1 to {MAX_CANDIDATES} candidates, not {limit}"),
-            ));
-        }
         let request = self.read(wanted)?;
         let ranker = Ranker::new(self, wanted, &request);
-        let (whole, parts) = (ranker.whole(limit), ranker.parts());
-        let blended = ranker.blend(&whole, &parts);
-        Ok(blended
+        Ok(ranker
+            .best(limit)?
             .iter()
-            .take(limit)
             .map(|found| ranker.candidate(found.scored.as_ref(), found.id, found.share))
             .collect())
     }
@@ -120,6 +126,18 @@ impl<'r> Ranker<'r> {
             request,
             affinity: Affinity::new(request, catalog.index()),
         }
+    }
+
+    pub(crate) fn best(&self, limit: usize) -> Result<Vec<Blended>> {
+        if !(1..=MAX_CANDIDATES).contains(&limit) {
+            return Err(Error::new(
+                ErrorCode::Usage,
+                format!("a search gives from 1 to {MAX_CANDIDATES} candidates, not {limit}"),
+            ));
+        }
+        let mut blended = self.blend(&self.whole(limit), &self.parts());
+        blended.truncate(limit);
+        Ok(blended)
     }
 
     pub(crate) fn whole(&self, least: usize) -> Ranked<'r> {

@@ -19,11 +19,14 @@ pub(crate) static TRACKER: LazyLock<Desk> =
     LazyLock::new(|| Desk::new(vec![tracker()], Vec::new()));
 
 pub(crate) fn tracker() -> Tool {
-    let source = Json::of(&OpenApiSource::new(concat!(
+    openapi(concat!(
         env!("CARGO_MANIFEST_DIR"),
         "/../../fixtures/openapi/tracker.json"
-    )))
-    .unwrap();
+    ))
+}
+
+pub(crate) fn openapi(path: &str) -> Tool {
+    let source = Json::of(&OpenApiSource::new(path)).unwrap();
     let runtime = tokio::runtime::Builder::new_current_thread()
         .build()
         .unwrap();

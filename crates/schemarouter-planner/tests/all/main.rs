@@ -3,6 +3,7 @@
 
 mod arguments;
 mod desk;
+mod doubts;
 mod fields;
 mod filters;
 mod properties;

@@ -21,6 +21,8 @@ impl Default for RouterBuilder {
     fn default() -> Self {
         let adapters: Vec<Arc<dyn SourceAdapter>> = vec![
             Arc::new(ToolFileAdapter),
+            #[cfg(feature = "mcp")]
+            Arc::new(schemarouter_mcp::McpAdapter),
             #[cfg(feature = "openapi")]
             Arc::new(schemarouter_openapi::OpenApiAdapter),
             #[cfg(feature = "optimade")]

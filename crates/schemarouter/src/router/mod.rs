@@ -11,8 +11,8 @@ use arc_swap::ArcSwapOption;
 pub use builder::RouterBuilder;
 use parking_lot::RwLock;
 use schemarouter_core::{
-    Candidate, Error, ErrorCode, FieldPath, Host, Plan, PlanRequest, Registry, Result, Route,
-    SourceAdapter, ToolKey, ToolRecord, TraceStore,
+    Candidate, Error, ErrorCode, FieldPath, Host, Plan, PlanRequest, PlannedCall, Registry, Result,
+    Route, SourceAdapter, ToolKey, ToolRecord, TraceStore,
 };
 use schemarouter_executor::{Bound, Executor, Policy};
 use schemarouter_inspect::EndpointDetail;
@@ -56,6 +56,19 @@ impl Router {
             snapshot
                 .catalog(&self.0)?
                 .plan(request, &|route| Ok(snapshot.endpoint(&self.0, route)?.1))
+        })
+    }
+
+    /// The routes that fit a request, each with the call that the request would make of it.
+    pub fn sketch(
+        &self,
+        request: &PlanRequest,
+        limit: usize,
+    ) -> Result<Vec<(Candidate, PlannedCall)>> {
+        self.with_snapshot(|snapshot| {
+            snapshot.catalog(&self.0)?.sketch(request, limit, &|route| {
+                Ok(snapshot.endpoint(&self.0, route)?.1)
+            })
         })
     }
 

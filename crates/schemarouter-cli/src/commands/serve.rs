@@ -1,0 +1,32 @@
+//! `serve`.
+
+use schemarouter::{Home, agent::Toolbox};
+use schemarouter_gateway::{Gateway, HttpServer, new_token};
+
+use crate::{arguments::Serve, exit::Outcome, terminal::Terminal};
+
+const TOKEN_VARIABLE: &str = "SCHEMAROUTER_TOKEN";
+
+pub(super) async fn serve(serve: Serve, home: &Home, terminal: &Terminal) -> Outcome {
+    let router = home
+        .builder()?
+        .policy(|policy| serve.allowances.add_to(policy))
+        .build();
+    let gateway = Gateway::new(Toolbox::new(router, home.config()?.gateway));
+    let Some(address) = serve.http else {
+        return Ok(gateway.serve_stdio().await?);
+    };
+    let server = HttpServer::bind(address).await?;
+    let given = std::env::var(TOKEN_VARIABLE)
+        .ok()
+        .filter(|token| !token.is_empty());
+    let token = given.clone().map_or_else(new_token, Ok)?;
+    terminal.note(format_args!("Serving MCP at {}", server.url()));
+    match given {
+        Some(_) => terminal.note(format_args!(
+            "The bearer token is the value of {TOKEN_VARIABLE}."
+        )),
+        None => terminal.note(format_args!("Authorization: Bearer {token}")),
+    }
+    Ok(server.serve(gateway, token).await?)
+}

@@ -1,0 +1,240 @@
+//! Reading a large value in pages of bounded size. Each page is valid JSON, and no item is split silently.
+
+use serde::Serialize;
+
+use super::{Json, JsonKind};
+use crate::{Error, ErrorCode, Result, excerpt};
+
+/// How much of a large match a search shows on each side of the words found.
+const CONTEXT_CHARACTERS: usize = 80;
+
+/// The part of a value that fits a budget.
+#[derive(Debug, Clone, PartialEq, Eq, Serialize)]
+pub struct Page {
+    /// The part.
+    pub data: Json,
+    /// Where the rest is.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub more: Option<More>,
+}
+
+/// Where to go on reading.
+#[derive(Debug, Clone, PartialEq, Eq, Serialize)]
+pub struct More {
+    /// The list, object or string that was cut, as a JSON pointer.
+    pub pointer: String,
+    /// Its first item, member or character that was left out.
+    pub offset: usize,
+    /// How many it has.
+    pub total: usize,
+    /// What was left out around it.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub then: Option<Box<More>>,
+}
+
+impl Json {
+    /// The value at a JSON pointer.
+    pub fn at(&self, pointer: &str) -> Result<Json> {
+        let step = |inside: Json, token: &str| {
+            let key = token.replace("~1", "/").replace("~0", "~");
+            inside
+                .get(&key)
+                .or_else(|| inside.items()?.into_iter().nth(key.parse().ok()?))
+        };
+        let found = pointer
+            .split('/')
+            .skip(1)
+            .try_fold(self.clone(), step)
+            .filter(|_| pointer.is_empty() || pointer.starts_with('/'));
+        found.ok_or_else(|| {
+            Error::new(
+                ErrorCode::Usage,
+                format!("nothing is at the pointer `{}`", excerpt(pointer, 80)),
+            )
+            .with_hint("a pointer is empty, or like `/items/0`")
+        })
+    }
+
+    /// The value from `offset` on, as far as it fits in about `budget` bytes. `pointer` says where the value is.
+    pub fn page(&self, pointer: &str, offset: usize, budget: usize) -> Page {
+        let more = |offset, total| {
+            (offset < total).then(|| More {
+                pointer: pointer.to_owned(),
+                offset,
+                total,
+                then: None,
+            })
+        };
+        if let Some(text) = self
+            .as_str()
+            .filter(|_| offset > 0 || self.text().len() > budget)
+        {
+            let mut room = budget.max(8) - 2;
+            let cost = |character: char| {
+                if character < ' ' {
+                    6
+                } else {
+                    character.len_utf8() + usize::from(matches!(character, '"' | '\\'))
+                }
+            };
+            let part: String = text
+                .chars()
+                .skip(offset)
+                .take_while(|&next| {
+                    room.checked_sub(cost(next))
+                        .map(|left| room = left)
+                        .is_some()
+                })
+                .collect();
+            return Page {
+                more: more(offset + part.chars().count(), text.chars().count()),
+                data: part.into(),
+            };
+        }
+        let Some(mut entries) = self
+            .entries()
+            .filter(|_| offset > 0 || self.text().len() > budget)
+        else {
+            return Page {
+                data: self.clone(),
+                more: None,
+            };
+        };
+        let (total, is_object) = (entries.len(), self.kind() == JsonKind::Object);
+        entries.drain(..offset.min(total));
+        let size = |(key, value): &(String, Json)| {
+            value.text().len() + 1 + if is_object { key.len() + 3 } else { 0 }
+        };
+        // An envelope is kept whole around the first part of its largest member.
+        let largest = (0..entries.len())
+            .max_by_key(|&place| size(&entries[place]))
+            .filter(|_| is_object);
+        let whole: usize = entries.iter().map(size).sum::<usize>() + 1;
+        let envelope = largest
+            .map(|place| (place, whole - entries[place].1.text().len()))
+            .filter(|(_, rest)| *rest <= budget / 2);
+        let mut room = budget.saturating_sub(1);
+        let fitting = entries
+            .iter()
+            .take_while(|entry| {
+                room.checked_sub(size(entry))
+                    .map(|left| room = left)
+                    .is_some()
+            })
+            .count();
+        let (kept, cut) = match envelope {
+            _ if fitting == entries.len() => (fitting, None),
+            Some(cut) => (entries.len(), Some(cut)),
+            None if fitting == 0 => (
+                1,
+                Some((0, size(&entries[0]) + 1 - entries[0].1.text().len())),
+            ),
+            None => (fitting, None),
+        };
+        entries.truncate(kept);
+        let mut rest = more(offset + kept, total);
+        if let Some((place, used)) = cut {
+            let (key, value) = &mut entries[place];
+            let inner = value.page(&below(pointer, key), 0, budget.saturating_sub(used));
+            (*value, rest) = (inner.data, chained(inner.more, rest));
+        }
+        Page {
+            data: if is_object {
+                Json::object(entries)
+            } else {
+                Json::array(entries.into_iter().map(|(_, value)| value))
+            },
+            more: rest,
+        }
+    }
+
+    /// Each place that holds `words`, in any case: a list's small items whole, as `{"pointer", "value"}`, and
+    /// places in long text as `{"pointer", "offset", "text"}`.
+    pub fn find(&self, pointer: &str, words: &str, largest_value: usize, hits: &mut Vec<Json>) {
+        let fold = |text: &str| {
+            text.chars()
+                .map(|letter| letter.to_lowercase().next().unwrap_or(letter))
+                .collect::<String>()
+        };
+        let (wanted, text) = (fold(words), self.plain());
+        let (folded, escaped) = (fold(&text), Json::from(wanted.as_str()));
+        if !folded.contains(&wanted)
+            && !folded.contains(escaped.text().trim_matches('"'))
+            && !text.contains("\\u")
+        {
+            return;
+        }
+        let is_item = pointer
+            .rsplit('/')
+            .next()
+            .is_some_and(|last| last.parse::<usize>().is_ok());
+        match self.entries() {
+            Some(entries) => {
+                let before = hits.len();
+                entries.iter().for_each(|(key, value)| {
+                    value.find(&below(pointer, key), words, largest_value, hits)
+                });
+                if hits.len() > before && is_item && text.len() <= largest_value {
+                    hits.splice(
+                        before..,
+                        [Json::object([
+                            ("pointer", pointer.into()),
+                            ("value", self.clone()),
+                        ])],
+                    );
+                }
+            }
+            None if text.len() <= largest_value => hits.extend(
+                folded
+                    .contains(&wanted)
+                    .then(|| Json::object([("pointer", pointer.into()), ("value", self.clone())])),
+            ),
+            None => {
+                let characters: Vec<char> = text.chars().collect();
+                let (mut offset, mut read) = (0, 0);
+                for (at, _) in folded.match_indices(&wanted) {
+                    offset += folded
+                        .get(std::mem::replace(&mut read, at)..at)
+                        .map_or(0, |passed| passed.chars().count());
+                    let around = &characters[offset.saturating_sub(CONTEXT_CHARACTERS)
+                        ..characters
+                            .len()
+                            .min(offset + wanted.len() + CONTEXT_CHARACTERS)];
+                    hits.push(Json::object([
+                        ("pointer", pointer.into()),
+                        ("offset", offset.into()),
+                        ("text", String::from_iter(around).into()),
+                    ]));
+                }
+            }
+        }
+    }
+
+    /// Members by key, or items by index.
+    fn entries(&self) -> Option<Vec<(String, Json)>> {
+        let items = || {
+            Some(
+                self.items()?
+                    .into_iter()
+                    .enumerate()
+                    .map(|(index, item)| (index.to_string(), item))
+                    .collect(),
+            )
+        };
+        self.members()
+            .map(|members| members.into_iter().collect())
+            .or_else(items)
+    }
+}
+
+fn below(pointer: &str, key: &str) -> String {
+    format!("{pointer}/{}", key.replace('~', "~0").replace('/', "~1"))
+}
+
+fn chained(first: Option<More>, last: Option<More>) -> Option<More> {
+    let Some(first) = first else { return last };
+    Some(More {
+        then: chained(first.then.map(|then| *then), last).map(Box::new),
+        ..first
+    })
+}

@@ -1,0 +1,240 @@
+//! The server lists of Claude, Cursor and VS Code. Their values are taken out and replaced by names.
+
+use std::{collections::BTreeMap, path::Path};
+
+use schemarouter_core::{Error, ErrorCode, Result, ToolKey};
+use serde_json::Value;
+
+use super::server::{Server, Template, is_secret_name, looks_secret, secret_start};
+
+/// One server of a client's file.
+#[derive(Debug, Clone)]
+pub struct ClientEntry {
+    /// Its name, as a tool's key.
+    pub name: ToolKey,
+    /// How to reach it, or why it is left out.
+    pub server: Result<Server, String>,
+    /// The variables that must be set wherever it is used.
+    pub variables: Vec<Variable>,
+}
+
+/// A value that the server needs and that is not stored.
+#[derive(Clone)]
+pub struct Variable {
+    /// The name by which it is asked for.
+    pub name: String,
+    /// What to write for it in the client's file: a reference, or words that say where its value is now.
+    pub placeholder: String,
+    /// Its value, where the file holds it.
+    pub value: Option<String>,
+}
+
+impl std::fmt::Debug for Variable {
+    fn fmt(&self, formatter: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        formatter.debug_tuple("Variable").field(&self.name).finish()
+    }
+}
+
+/// Reads the text of the client file at `path`, which may have comments. Gives the key under which that
+/// client lists its servers, and the servers sorted by name.
+pub fn read_client_file(text: &str, path: &Path) -> Result<(&'static str, Vec<ClientEntry>)> {
+    let invalid = |message: String| {
+        Error::new(ErrorCode::InvalidSource, message).about(format!("`{}`", path.display()))
+    };
+    let file: Value =
+        json5::from_str(text).map_err(|cause| invalid(format!("invalid JSON: {cause}")))?;
+    let lists = [
+        ("mcpServers", &file["mcpServers"]),
+        ("servers", &file["servers"]),
+        ("servers", &file["mcp"]["servers"]),
+    ];
+    let found = lists
+        .into_iter()
+        .find_map(|(key, list)| Some((key, list.as_object()?)));
+    let (key, list) =
+        found.ok_or_else(|| invalid("it has neither `mcpServers` nor `servers`".to_owned()))?;
+    let mut folder = std::path::absolute(path).map_err(|cause| Error::file(path, &cause))?;
+    folder.pop();
+    if folder.ends_with(".vscode") || folder.ends_with(".cursor") {
+        folder.pop();
+    }
+    let mut entries: Vec<_> = list
+        .iter()
+        .map(|(name, entry)| {
+            Reader {
+                name: name.parse().unwrap_or_else(|_| ToolKey::from_title(name)),
+                folder: &folder,
+                variables: Vec::new(),
+            }
+            .read(entry)
+        })
+        .collect();
+    entries.sort_by(|left, right| left.name.cmp(&right.name));
+    Ok((key, entries))
+}
+
+struct Reader<'a> {
+    name: ToolKey,
+    folder: &'a Path,
+    variables: Vec<Variable>,
+}
+
+impl Reader<'_> {
+    fn read(mut self, entry: &Value) -> ClientEntry {
+        let server = self.server(entry);
+        ClientEntry {
+            variables: if server.is_ok() {
+                self.variables
+            } else {
+                Vec::new()
+            },
+            name: self.name,
+            server,
+        }
+    }
+
+    fn server(&mut self, entry: &Value) -> Result<Server, String> {
+        let text = |value: &Value| value.as_str().map_or(value.to_string(), str::to_owned);
+        let pairs = |key: &str| {
+            entry[key]
+                .as_object()
+                .into_iter()
+                .flatten()
+                .map(|(name, value)| (name.clone(), text(value)))
+                .collect::<Vec<_>>()
+        };
+        match (
+            entry["command"].as_str(),
+            entry["url"].as_str().or(entry["serverUrl"].as_str()),
+        ) {
+            _ if entry["disabled"] == true => Err("it is disabled".into()),
+            _ if entry["type"] == "sse" => {
+                Err("it uses the older SSE transport, not Streamable HTTP".into())
+            }
+            _ if entry.get("envFile").is_some() => {
+                Err("it has an `envFile`; move those variables into its `env`".into())
+            }
+            (Some(program), _)
+                if Path::new(program)
+                    .file_stem()
+                    .is_some_and(|name| name == "schemarouter") =>
+            {
+                Err("it is SchemaRouter itself".into())
+            }
+            (Some(program), _) => {
+                let arguments = entry["args"].as_array().into_iter().flatten().map(text);
+                let mut words: Vec<Template> = [program.to_owned()]
+                    .into_iter()
+                    .chain(arguments)
+                    .map(|word| self.references(&word))
+                    .collect();
+                for place in 0..words.len() {
+                    if let Some((kept, secret)) = secret_start(&words, place)
+                        .and_then(|start| words[place].0.split_at_checked(start))
+                    {
+                        words[place] = Template(format!(
+                            "{kept}{}",
+                            self.take_out(
+                                &format!("ARG{place}"),
+                                &format!("argument {place}"),
+                                secret
+                            )
+                            .0
+                        ));
+                    }
+                }
+                let env = pairs("env")
+                    .into_iter()
+                    .map(|(name, value)| (name.clone(), self.setting(&name, "env", &value)))
+                    .collect();
+                Ok(Server::Command {
+                    words,
+                    env,
+                    folder: self.folder.join(
+                        entry["cwd"]
+                            .as_str()
+                            .map(|folder| self.references(folder).0)
+                            .unwrap_or_default(),
+                    ),
+                })
+            }
+            (None, Some(url)) => {
+                let mut url = self.references(url);
+                if !url.has_variable() && looks_secret(&url.0) {
+                    url = self.take_out("URL", "url", &url.0);
+                }
+                let headers: BTreeMap<_, _> = pairs("headers")
+                    .into_iter()
+                    .map(|(name, value)| (name.clone(), self.setting(&name, "headers", &value)))
+                    .collect();
+                Ok(Server::Http { url, headers })
+            }
+            (None, None) => Err("it has neither `command` nor `url`".into()),
+        }
+    }
+
+    /// Only a value that plainly is no secret is kept: a path, a small number, a short word.
+    fn setting(&mut self, name: &str, block: &str, value: &str) -> Template {
+        let template = self.references(value);
+        let text = template.0.as_str();
+        let is_plain = text.starts_with('/')
+            || (text.len() <= 5 && text.parse::<u32>().is_ok())
+            || (text.len() <= 10 && text.bytes().all(|letter| letter.is_ascii_lowercase()));
+        if text.is_empty()
+            || template.has_variable()
+            || (is_plain && block == "env" && !is_secret_name(name))
+        {
+            return template;
+        }
+        self.take_out(name, &format!("{block}.{name}"), text)
+    }
+
+    fn take_out(&mut self, name: &str, place: &str, value: &str) -> Template {
+        let placeholder = format!("<move here: {place} of {}>", self.name);
+        self.need(
+            self.variable_name(name),
+            placeholder,
+            Some(value.to_owned()),
+        )
+    }
+
+    fn variable_name(&self, name: &str) -> String {
+        format!("{}_{name}", self.name)
+            .replace(|mark: char| !mark.is_ascii_alphanumeric(), "_")
+            .to_ascii_uppercase()
+    }
+
+    fn need(&mut self, name: String, placeholder: String, value: Option<String>) -> Template {
+        let template = Template::named(&name);
+        if self.variables.iter().all(|known| known.name != name) {
+            self.variables.push(Variable {
+                name,
+                placeholder,
+                value,
+            });
+        }
+        template
+    }
+
+    /// Turns each client's `${…}` into ours, or into the folder that it means.
+    fn references(&mut self, text: &str) -> Template {
+        let mut pieces = text.split("${");
+        let mut out = pieces.next().unwrap_or_default().to_owned();
+        for piece in pieces {
+            let (inside, rest) = piece.split_once('}').unwrap_or(("", piece));
+            let written = format!("${{{inside}}}");
+            out += &match inside.split_once(':').unwrap_or((inside, "")) {
+                ("", _) => "${".to_owned(),
+                ("workspaceFolder", _) => self.folder.display().to_string(),
+                ("userHome", _) => std::env::home_dir()
+                    .unwrap_or_default()
+                    .display()
+                    .to_string(),
+                ("input", id) => self.need(self.variable_name(id), written, None).0,
+                ("env", name) | (name, _) => self.need(name.to_owned(), written, None).0,
+            };
+            out += rest;
+        }
+        Template(out)
+    }
+}

@@ -1,0 +1,292 @@
+//! The few tools through which an agent reaches a catalog of any size. The gateway serves them over MCP.
+
+mod kept;
+mod offers;
+
+use kept::Kept;
+use schemarouter_core::{
+    Arguments, Call, CallResult, Effect, Error, ErrorCode, FieldPath, Json, PlanRequest,
+    PlanStatus, Result, Route, Run,
+};
+use schemarouter_executor::RunOptions;
+use serde::{Deserialize, de::DeserializeOwned};
+
+use crate::Router;
+
+const WRITE_TOOL: &str = "call_write_tool";
+const DEFAULT_CANDIDATES: usize = 5;
+const MAX_CANDIDATES: usize = 20;
+/// No budget is smaller, so that a page always gets somewhere.
+const LEAST_RESULT_BYTES: usize = 256;
+
+/// How much an agent is shown at once, and how much is kept for it to read on.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Deserialize)]
+#[serde(default, deny_unknown_fields)]
+pub struct Budget {
+    /// The most bytes of data in one answer.
+    pub result_bytes: usize,
+    /// The most bytes of cut results in memory. The oldest go first, and the newest always stays.
+    pub kept_bytes: usize,
+}
+
+impl Default for Budget {
+    fn default() -> Self {
+        Self {
+            result_bytes: 16_000,
+            kept_bytes: 32 << 20,
+        }
+    }
+}
+
+/// What an agent is told.
+#[derive(Debug, Clone, PartialEq, Eq)]
+pub struct Answer {
+    /// A JSON object.
+    pub value: Json,
+    /// Images and the like, as MCP content blocks.
+    pub attachments: Vec<Json>,
+    /// Whether the call failed. `value` then has an `error`.
+    pub is_error: bool,
+}
+
+/// The agent's tools over one router.
+#[derive(Debug)]
+pub struct Toolbox {
+    router: Router,
+    kept: Kept,
+}
+
+#[derive(Deserialize)]
+#[serde(deny_unknown_fields)]
+struct Search {
+    query: String,
+    limit: Option<usize>,
+}
+
+#[derive(Deserialize)]
+#[serde(deny_unknown_fields)]
+struct Describe {
+    route: Route,
+    field: Option<String>,
+}
+
+#[derive(Deserialize)]
+#[serde(deny_unknown_fields)]
+struct Ask {
+    query: String,
+    arguments: Option<Arguments>,
+    fields: Option<Vec<FieldPath>>,
+}
+
+#[derive(Deserialize)]
+#[serde(deny_unknown_fields)]
+struct Invoke {
+    route: Route,
+    arguments: Option<Arguments>,
+    fields: Option<Vec<FieldPath>>,
+}
+
+#[derive(Deserialize)]
+#[serde(deny_unknown_fields)]
+struct Read {
+    result: String,
+    pointer: Option<String>,
+    offset: Option<usize>,
+    find: Option<String>,
+}
+
+impl Toolbox {
+    /// The tools over `router`.
+    pub fn new(router: Router, budget: Budget) -> Self {
+        Self {
+            router,
+            kept: Kept::new(Budget {
+                result_bytes: budget.result_bytes.max(LEAST_RESULT_BYTES),
+                ..budget
+            }),
+        }
+    }
+
+    /// The router.
+    pub fn router(&self) -> &Router {
+        &self.router
+    }
+
+    /// The tools as MCP defines them. The list depends on policy alone, never on the catalog.
+    pub fn definitions(&self) -> Vec<Json> {
+        let all = Json::parse(include_str!("definitions.json"))
+            .ok()
+            .and_then(|all| all.items())
+            .unwrap_or_default();
+        all.into_iter()
+            .filter(|tool| {
+                self.router.policy().allows_writes() || tool.get("name") != Some(WRITE_TOOL.into())
+            })
+            .collect()
+    }
+
+    /// Runs one of the tools; none where there is no such tool. A failure is an answer too.
+    pub async fn call(&self, tool: &str, input: &Json, options: RunOptions) -> Option<Answer> {
+        let answered = match tool {
+            "search_tools" => self.search(input),
+            "describe_tool" => self.describe(input),
+            "ask" => {
+                self.ask(
+                    input,
+                    RunOptions {
+                        read_only: true,
+                        ..options
+                    },
+                )
+                .await
+            }
+            "call_tool" => {
+                self.invoke(
+                    input,
+                    RunOptions {
+                        read_only: true,
+                        ..options
+                    },
+                )
+                .await
+            }
+            // Unlisted, it still answers: policy's refusal tells the user how to allow the call.
+            WRITE_TOOL => self.invoke(input, options).await,
+            "read_result" => read(input).and_then(
+                |Read {
+                     result,
+                     pointer,
+                     offset,
+                     find,
+                 }| {
+                    self.kept
+                        .read(
+                            &result,
+                            &pointer.unwrap_or_default(),
+                            offset.unwrap_or(0),
+                            find.as_deref().filter(|words| !words.is_empty()),
+                        )
+                        .map(Answer::of)
+                },
+            ),
+            _ => return None,
+        };
+        Some(answered.unwrap_or_else(|error| Answer {
+            is_error: true,
+            ..Answer::of(Json::object([(
+                "error",
+                Json::of(&error).unwrap_or_default(),
+            )]))
+        }))
+    }
+
+    fn search(&self, input: &Json) -> Result<Answer> {
+        let Search { query, limit } = read(input)?;
+        let candidates = offers::candidates(
+            &self.router,
+            &PlanRequest::new(query),
+            limit.unwrap_or(DEFAULT_CANDIDATES).clamp(1, MAX_CANDIDATES),
+        )?;
+        Ok(Answer::of(Json::object([("candidates", candidates)])))
+    }
+
+    fn describe(&self, input: &Json) -> Result<Answer> {
+        let Describe { route, field } = read(input)?;
+        let field = field
+            .filter(|field| !field.is_empty())
+            .map(|field| field.parse())
+            .transpose()?;
+        let described = offers::description(
+            self.router
+                .describe(&route, &field.clone().unwrap_or_default())?,
+            field.is_none(),
+        )?;
+        let (data, more) = self.kept.fit(&described)?;
+        Ok(Answer::of(Json::object(
+            data.members().unwrap_or_default().into_iter().chain(more),
+        )))
+    }
+
+    async fn ask(&self, input: &Json, options: RunOptions) -> Result<Answer> {
+        let Ask {
+            query,
+            arguments,
+            fields,
+        } = read(input)?;
+        let request = PlanRequest {
+            arguments: arguments.unwrap_or_default(),
+            fields: fields.unwrap_or_default(),
+            ..PlanRequest::new(query)
+        };
+        let plan = self.router.plan(&request)?;
+        if plan.status == PlanStatus::Ready
+            && plan
+                .calls
+                .iter()
+                .all(|call| call.effect == Effect::ReadOnly)
+        {
+            return self.answer(self.router.run(&plan, &options).await?);
+        }
+        offers::instead(&self.router, &request, &plan, DEFAULT_CANDIDATES).map(Answer::of)
+    }
+
+    async fn invoke(&self, input: &Json, options: RunOptions) -> Result<Answer> {
+        let Invoke {
+            route,
+            arguments,
+            fields,
+        } = read(input)?;
+        let call = Call {
+            arguments: arguments.unwrap_or_default(),
+            fields: fields.unwrap_or_default(),
+            ..Call::new(route)
+        };
+        let mut run = self.router.call(call, &options).await;
+        let refusal = run
+            .results
+            .iter_mut()
+            .filter_map(|result| result.error.as_mut());
+        refusal
+            .filter(|error| error.code == ErrorCode::PolicyDenied)
+            .for_each(|error| _ = error.hint.get_or_insert(format!("use `{WRITE_TOOL}`")));
+        self.answer(run)
+    }
+
+    fn answer(&self, mut run: Run) -> Result<Answer> {
+        let mut result: CallResult = run
+            .results
+            .pop()
+            .ok_or_else(|| Error::new(ErrorCode::NotReady, "nothing was called"))?;
+        let (attachments, more) = (
+            std::mem::take(&mut result.attachments),
+            self.kept.fit(&result.data)?,
+        );
+        result.data = more.0;
+        let members = Json::of(&result)?.members().unwrap_or_default();
+        Ok(Answer {
+            value: Json::object(members.into_iter().chain(more.1)),
+            attachments,
+            is_error: result.error.is_some(),
+        })
+    }
+}
+
+impl Answer {
+    fn of(value: Json) -> Self {
+        Self {
+            value,
+            attachments: Vec::new(),
+            is_error: false,
+        }
+    }
+}
+
+fn read<T: DeserializeOwned>(input: &Json) -> Result<T> {
+    let mut input = serde_json::Deserializer::from_str(input.text());
+    serde_path_to_error::deserialize(&mut input).map_err(|error| {
+        let cause = error.inner().to_string();
+        let cause = cause.split(" at line ").next().unwrap_or_default();
+        Error::new(ErrorCode::Usage, format!("in `{}`: {cause}", error.path()))
+            .with_hint("a route's own arguments go inside `arguments`")
+    })
+}
