@@ -64,3 +64,13 @@ def anyio_backend():
 def mode(request):
     """The client's handshake: `initialize`, or the newest that the server offers."""
     return request.param
+
+
+@pytest.fixture
+def served(schemarouter):
+    """The URL of `serve --http`, whose token is `sesame`."""
+    env = {**os.environ, "SCHEMAROUTER_TOKEN": "sesame"}
+    words = [*schemarouter.words, "serve", "--http", "127.0.0.1:0"]
+    with subprocess.Popen(words, env=env, stderr=subprocess.PIPE, text=True) as server:
+        yield server.stderr.readline().split()[-1]
+        server.terminate()

@@ -2,7 +2,6 @@
 
 import http.client
 import json
-import os
 import subprocess
 import sys
 from pathlib import Path
@@ -129,15 +128,6 @@ async def test_each_write_is_approved_through_the_client(desk, mode):
     assert desk.log.read_text().count("tools/call save") == 1
 
 
-@pytest.fixture
-def served(desk):
-    env = {**os.environ, "SCHEMAROUTER_TOKEN": "open-sesame"}
-    words = [*desk.words, "serve", "--http", "127.0.0.1:0"]
-    with subprocess.Popen(words, env=env, stderr=subprocess.PIPE, text=True) as server:
-        yield server.stderr.readline().split()[-1]
-        server.terminate()
-
-
 @pytest.mark.parametrize(
     ("headers", "status"),
     [
@@ -148,21 +138,21 @@ def served(desk):
 )
 def test_http_refuses_strangers(served, headers, status):
     connection = http.client.HTTPConnection(urlsplit(served).netloc)
-    connection.request("POST", "/mcp", "{}", {"Authorization": "Bearer open-sesame", **headers})
+    connection.request("POST", "/mcp", "{}", {"Authorization": "Bearer sesame", **headers})
     assert connection.getresponse().status == status
 
 
-async def test_http_serves_old_and_new_clients(served, mode):
-    headers = {"Authorization": "Bearer open-sesame"}
+async def test_http_serves_old_and_new_clients(desk, served, mode):
+    headers = {"Authorization": "Bearer sesame"}
     async with (
         httpx2.AsyncClient(headers=headers, trust_env=False) as http,
         Client(streamable_http_client(served, http_client=http), mode=mode) as client,
     ):
-        assert "open-sesame" not in json.dumps(await Agent(client).read("unruly.environment"))
+        assert "sesame" not in json.dumps(await Agent(client).read("unruly.environment"))
 
 
-def test_an_http_server_is_added_with_a_header_from_the_environment(served, tmp_path):
-    outer, env = Command(tmp_path / "outer"), {"INNER": "Bearer open-sesame"}
+def test_an_http_server_is_added_with_a_header_from_the_environment(desk, served, tmp_path):
+    outer, env = Command(tmp_path / "outer"), {"INNER": "Bearer sesame"}
     source = ["--url", served, "--header-env", "Authorization=INNER", "--trust-annotations"]
     outer("add", "mcp", "--name", "inner", *source, env=env)
     found = outer.result("call", "inner.search_tools", "--arg", "query=repeat arguments", env=env)
