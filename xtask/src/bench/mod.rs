@@ -12,8 +12,9 @@ use crate::{Bench, sets::Set, shell};
 
 pub(crate) fn run(options: &Bench) -> Result<()> {
     shell::run(&mut shell::cargo("build --release"))?;
-    gateway::run(&options.corpus)?;
+    // First, while this process is small: a child's peak memory starts at its parent's.
     commands::run(&options.corpus)?;
+    gateway::run(&options.corpus)?;
     options
         .sets
         .iter()

@@ -24,9 +24,9 @@ pub(super) fn run(set: &Set) -> Result<()> {
             .map(|request| Ok(timed(|| work(request))?.0));
         times.collect::<Result<_>>().map(median)
     };
-    let search = time(PASSES, &|request| {
-        Ok(set.catalog.search(request, DEPTH).map(drop)?)
-    })?;
+    let search = |request: &PlanRequest| Ok(set.catalog.search(request, DEPTH).map(drop)?);
+    // A word's first use also finds the terms that it may mean.
+    let (unseen, search) = (time(1, &search)?, time(PASSES, &search)?);
     let plan = |request: &PlanRequest| {
         Ok(set
             .catalog
@@ -47,7 +47,7 @@ pub(super) fn run(set: &Set) -> Result<()> {
     let long = median(vec![timed(|| plan(&long))?.0]);
     let endpoints: Vec<&Endpoint> = set.tools.iter().flat_map(|tool| tool.endpoints()).collect();
     println!(
-        "{}, {} endpoints: search {search:.3} ms, ratel {:.3} ms; plan {later:.3} ms, on first use {first:.3} ms, of 10,000 words {long:.1} ms",
+        "{}, {} endpoints: search {search:.3} ms, on first use {unseen:.3} ms, ratel {:.3} ms; plan {later:.3} ms, on first use {first:.3} ms, of 10,000 words {long:.1} ms",
         set.name,
         endpoints.len(),
         ratel(&endpoints, &requests)?

@@ -2,6 +2,7 @@
 
 use std::sync::Arc;
 
+use parking_lot::Mutex;
 use rustc_hash::FxHashMap;
 
 use super::{Entry, Segment, Zone};
@@ -25,7 +26,12 @@ pub(crate) struct Merged {
     postings: Vec<u32>,
     pub(crate) facts: Vec<TermFacts>,
     acronyms: FxHashMap<String, (u32, Vec<TermId>)>,
+    /// Finding a word's terms compares it with every term, so it is done once. The word table bounds this map.
+    meanings: Mutex<FxHashMap<Known, Meanings>>,
 }
+
+/// The terms that a word may mean, and how well.
+type Meanings = Arc<[(TermId, f32)]>;
 
 #[derive(Debug)]
 pub(crate) struct Part {
@@ -89,9 +95,26 @@ impl Merged {
             postings: Vec::new(),
             facts: Vec::new(),
             acronyms,
+            meanings: Mutex::default(),
         };
         merged.invert();
         merged
+    }
+
+    pub(crate) fn meanings(&self, stem: &str, known: Option<Known>) -> Meanings {
+        if let Some(found) = known.and_then(|known| self.meanings.lock().get(&known).cloned()) {
+            return found;
+        }
+        let mut found = Vec::new();
+        self.lexicon
+            .matches(stem, known, &mut Vec::new(), |term, likeness| {
+                found.push((term, likeness))
+            });
+        let found = Meanings::from(found);
+        self.meanings
+            .lock()
+            .extend(known.map(|known| (known, found.clone())));
+        found
     }
 
     fn invert(&mut self) {

@@ -33,13 +33,11 @@ impl Affinity {
             links: Vec::new(),
             searched: vec![Vec::new(); request.stems.len()],
         };
-        let mut scratch = Vec::new();
+
         for (place, stem) in request.stems.iter().enumerate() {
-            index
-                .lexicon
-                .matches(&stem.text, stem.known, &mut scratch, |term, likeness| {
-                    affinity.link(place, term, likeness)
-                });
+            for &(term, likeness) in index.meanings(&stem.text, stem.known).iter() {
+                affinity.link(place, term, likeness);
+            }
         }
         // `web hook` and `log in` are one word elsewhere.
         for word in &request.words {

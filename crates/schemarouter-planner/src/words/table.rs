@@ -62,7 +62,7 @@ impl Table {
 }
 
 /// A stem of the table.
-#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Hash, Serialize, Deserialize)]
 pub(crate) struct Known(u16);
 
 impl Known {
