@@ -157,3 +157,33 @@ def test_an_http_server_is_added_with_a_header_from_the_environment(desk, served
     outer("add", "mcp", "--name", "inner", *source, env=env)
     found = outer.result("call", "inner.search_tools", "--arg", "query=repeat arguments", env=env)
     assert found["data"]["candidates"][0]["route"] == "unruly.echo"
+
+
+async def test_text_beside_structured_content_is_kept_within_the_budget(desk):
+    def raw(text, **rest):
+        result = json.dumps({"content": [{"type": "text", "text": text}], **rest})
+        return {"route": "unruly.raw", "arguments": {"result": result}}
+
+    async with connect(desk) as agent:
+        assert (await agent.use("call_tool", **raw("cut \ud83d")))["data"] == "cut \ufffd"
+        for text, blocks in [('{"count": 3}', 1), ('{"rows": [1, 2, 3]}', 2)]:
+            call = raw(text, structuredContent={"count": 3})
+            assert len((await agent.client.call_tool("call_tool", call)).content) == blocks
+        long = await agent.use("call_tool", **raw("x" * 60_000, structuredContent={"count": 3}))
+        assert len(json.dumps(long)) < 17_000 and long["attachments"]["more"]["total"] == 60_000
+
+
+def test_a_second_import_keeps_the_first_ones_variables(schemarouter, tmp_path):
+    (tmp_path / "description").write_text("Repeats its arguments.")
+    env = {"API_KEY": "hunter2hunter2", "USE_AUTH": "true"}
+    server = {"command": sys.executable, "args": [str(SERVER), str(tmp_path)], "env": env}
+    file = tmp_path / "mcp.json"
+    for servers in [{"a": server}, {"a": server, "b": server, "c": {**server, "cwd": "absent"}}]:
+        file.write_text(json.dumps({"mcpServers": servers}))
+        report = schemarouter("add", "mcp-config", file, "--yes", "--trust-annotations")
+    assert list(report["entry"]["mcpServers"]["schemarouter"]["env"]) == ["A_API_KEY", "B_API_KEY"]
+    assert "absent" in report["failed"]["c"]["message"]
+    call = ["call", "a.echo", "--arg", "ok=true"]
+    assert "true" in json.dumps(schemarouter.result(*call, env={"A_API_KEY": "hunter2"})["data"])
+    unmoved = schemarouter(*call, status=2, env={"A_API_KEY": "<move here: env.API_KEY of a>"})
+    assert "placeholder" in unmoved["error"]["message"]

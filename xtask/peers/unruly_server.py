@@ -9,7 +9,7 @@ import sys
 from pathlib import Path
 
 FOLDER = Path(sys.argv[1])
-READS = ["echo", "environment", "hang", "die", "noise", "flood", "rows", "fail"]
+READS = ["echo", "environment", "hang", "die", "noise", "flood", "rows", "fail", "raw"]
 
 
 def send(**message):
@@ -30,6 +30,8 @@ def tools():
 
 
 def call(name, arguments):
+    if name == "raw":
+        return json.loads(arguments["result"])
     if name == "die":
         sys.exit("out of memory")
     if name == "noise":

@@ -43,3 +43,74 @@ fn a_file_without_servers_is_refused_by_name() {
     let error = read_client_file("{}", Path::new("settings.json")).unwrap_err();
     assert!(error.message.contains("settings.json") && error.message.contains("mcpServers"));
 }
+
+fn with_argument(word: &str) -> ClientEntry {
+    read(&serde_json::json!({"mcpServers": {"a": {"command": "run", "args": [word]}}}).to_string())
+        .remove(0)
+}
+
+#[test]
+fn a_secret_is_found_anywhere_in_a_word() {
+    let words = [
+        "postgresql://${env:USER}:SECRET@db/x",
+        "https://example.com/?api_key=SECRET&u=${env:USER}",
+        "Server=db;User Id=sa;Pwd=SECRET",
+        "host=db password=SECRET",
+        r#"{"url": "x", "apiKey": "SECRET"}"#,
+        "cd /tmp && API_TOKEN=SECRET run",
+        "user:SECRET@tcp(db)/x",
+        "DB_PW=SECRET",
+        "https://example.com/s/0b5e4c1a-0000-4000-8000-123456789abc/SECRET",
+    ];
+    for word in words {
+        assert!(
+            !format!("{:?}", with_argument(word)).contains("SECRET"),
+            "{word}"
+        );
+    }
+}
+
+#[test]
+fn ordinary_words_and_references_stay() {
+    let words = [
+        "--keyspace=shop",
+        "AUTHOR=ada",
+        "MAX_TOKENS=1000",
+        "npm:server@1.2",
+        "mcp/auth:latest",
+        "Authorization: Bearer ${env:T}",
+        "postgres://me:${env:P}@db/x",
+        "https://example.com/?api_key=${env:K}&v=2",
+    ];
+    for word in words {
+        assert_eq!(
+            with_argument(word).server.map(|server| server.target()),
+            Ok(format!("run {word}"))
+        );
+    }
+    assert_eq!(
+        with_argument("${NEVER_SET_ANYWHERE:-/srv}")
+            .server
+            .unwrap()
+            .target(),
+        "run /srv"
+    );
+}
+
+#[test]
+fn servers_with_like_names_share_nothing() {
+    let entry = serde_json::json!({"command": "run", "env": {"API_KEY": "x"}});
+    let entries = read(&serde_json::json!({"mcpServers": {"My Server": entry, "my-server": entry, "my_server": entry}}).to_string());
+    let names = entries
+        .iter()
+        .flat_map(|entry| [entry.name.as_str(), &entry.variables[0].name]);
+    assert_eq!(names.collect::<std::collections::BTreeSet<_>>().len(), 6);
+}
+
+#[test]
+fn what_the_user_switched_off_is_left_out() {
+    let entries = read(
+        r#"{"mcpServers": {"a": {"command": "run", "enabled": false}, "b": {"command": "run", "disabledTools": ["wipe"]}}}"#,
+    );
+    assert!(entries.iter().all(|entry| entry.server.is_err()));
+}

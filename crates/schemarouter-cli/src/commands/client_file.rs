@@ -60,6 +60,25 @@ pub(super) async fn add(
                 continue;
             }
         };
+        // The entry replaces an earlier one, so it names the variables of the servers from that import too.
+        let needed = variables
+            .iter()
+            .map(|variable| (variable.name.clone(), variable.placeholder.clone()));
+        if matches!(if_exists, IfExists::Refuse)
+            && home
+                .untraced()?
+                .build()
+                .tools()?
+                .iter()
+                .any(|tool| tool.key == name)
+        {
+            env.extend(needed);
+            report.skipped.insert(
+                name,
+                "it is registered already; `--replace` reads it again".to_owned(),
+            );
+            continue;
+        }
         let question = format!(
             "Trust what {name} says about which of its tools only read? Those then run without asking."
         );
@@ -91,11 +110,7 @@ pub(super) async fn add(
             .await
         {
             Ok(added) => {
-                env.extend(
-                    variables
-                        .into_iter()
-                        .map(|variable| (variable.name, variable.placeholder)),
-                );
+                env.extend(needed);
                 untrusted.extend((!trust_annotations).then(|| name.to_string()));
                 report.added.push(added);
             }
@@ -103,9 +118,13 @@ pub(super) async fn add(
         }
     }
     report.advice.extend((!env.is_empty()).then(|| "No value of `env` was stored. Move each one into this entry before you delete the old entries.".to_owned()));
+    report.advice.push(
+        "If the file has a `schemarouter` entry already, keep it and add these to its `env`."
+            .to_owned(),
+    );
     report.advice.extend(
-        (!report.failed.is_empty())
-            .then(|| "Keep the old entries of the servers that failed.".to_owned()),
+        (!report.failed.is_empty() || !report.skipped.is_empty())
+            .then(|| "Keep the old entries of the servers that are not registered.".to_owned()),
     );
     report.advice.extend((!untrusted.is_empty()).then(|| {
         format!(

@@ -1,11 +1,17 @@
 //! The server lists of Claude, Cursor and VS Code. Their values are taken out and replaced by names.
 
-use std::{collections::BTreeMap, path::Path};
+use std::{
+    collections::{BTreeMap, BTreeSet},
+    path::Path,
+};
 
 use schemarouter_core::{Error, ErrorCode, Result, ToolKey};
 use serde_json::Value;
 
-use super::server::{Server, Template, is_secret_name, looks_secret, secret_start};
+use super::{
+    secrets::{is_secret_name, looks_secret, secret_start},
+    server::{Server, Template, UNMOVED},
+};
 
 /// One server of a client's file.
 #[derive(Debug, Clone)]
@@ -50,19 +56,22 @@ pub fn read_client_file(text: &str, path: &Path) -> Result<(&'static str, Vec<Cl
     ];
     let found = lists
         .into_iter()
-        .find_map(|(key, list)| Some((key, list.as_object()?)));
+        .find_map(|(key, list)| Some((key, list.as_object().filter(|list| !list.is_empty())?)));
     let (key, list) =
-        found.ok_or_else(|| invalid("it has neither `mcpServers` nor `servers`".to_owned()))?;
+        found.ok_or_else(|| invalid("it lists no server under `mcpServers` or `servers` at its top; those under `projects` are not read".to_owned()))?;
     let mut folder = std::path::absolute(path).map_err(|cause| Error::file(path, &cause))?;
     folder.pop();
     if folder.ends_with(".vscode") || folder.ends_with(".cursor") {
         folder.pop();
     }
+    let (mut keys, mut taken) = (BTreeSet::new(), BTreeSet::new());
     let mut entries: Vec<_> = list
         .iter()
         .map(|(name, entry)| {
+            let key = name.parse().unwrap_or_else(|_| ToolKey::from_title(name));
             Reader {
-                name: name.parse().unwrap_or_else(|_| ToolKey::from_title(name)),
+                name: unique(key.as_str(), '-', &mut keys).parse().unwrap_or(key),
+                taken: &mut taken,
                 folder: &folder,
                 variables: Vec::new(),
             }
@@ -73,7 +82,18 @@ pub fn read_client_file(text: &str, path: &Path) -> Result<(&'static str, Vec<Cl
     Ok((key, entries))
 }
 
+/// `name`, with a number after it if it is taken.
+fn unique(name: &str, joint: char, taken: &mut BTreeSet<String>) -> String {
+    let numbered = (2..).map(|number| format!("{name}{joint}{number}"));
+    std::iter::once(name.to_owned())
+        .chain(numbered)
+        .find(|name| taken.insert(name.clone()))
+        .unwrap_or_default()
+}
+
 struct Reader<'a> {
+    /// The variables named for the file's servers so far. No two servers may share one.
+    taken: &'a mut BTreeSet<String>,
     name: ToolKey,
     folder: &'a Path,
     variables: Vec<Variable>,
@@ -107,7 +127,10 @@ impl Reader<'_> {
             entry["command"].as_str(),
             entry["url"].as_str().or(entry["serverUrl"].as_str()),
         ) {
-            _ if entry["disabled"] == true => Err("it is disabled".into()),
+            _ if entry["disabled"] == true || entry["enabled"] == false => Err("it is disabled".into()),
+_ if ["disabledTools", "excludeTools", "includeTools"].iter().any(|key| entry[key].as_array().is_some_and(|tools| !tools.is_empty())) => {
+    Err("it switches some tools off; list those under `deny` in config.toml, and take the list out of the entry".into())
+}
             _ if entry["type"] == "sse" => {
                 Err("it uses the older SSE transport, not Streamable HTTP".into())
             }
@@ -132,7 +155,8 @@ impl Reader<'_> {
                     if let Some((kept, secret)) = secret_start(&words, place)
                         .and_then(|start| words[place].0.split_at_checked(start))
                     {
-                        words[place] = Template(format!(
+                        if words[place].has_variable() { return Err(mixed(&format!("argument {place}"))); }
+words[place] = Template(format!(
                             "{kept}{}",
                             self.take_out(
                                 &format!("ARG{place}"),
@@ -145,28 +169,25 @@ impl Reader<'_> {
                 }
                 let env = pairs("env")
                     .into_iter()
-                    .map(|(name, value)| (name.clone(), self.setting(&name, "env", &value)))
-                    .collect();
+                    .map(|(name, value)| Ok((name.clone(), self.setting(&name, "env", &value)?))).collect::<Result<_, String>>()?;
+let folder = entry["cwd"].as_str().map(|folder| folder.strip_prefix('~').map_or(folder.to_owned(), |rest| format!("${{userHome}}{rest}")));
                 Ok(Server::Command {
                     words,
                     env,
                     folder: self.folder.join(
-                        entry["cwd"]
-                            .as_str()
-                            .map(|folder| self.references(folder).0)
+                        folder.map(|folder| self.references(&folder).0)
                             .unwrap_or_default(),
                     ),
                 })
             }
             (None, Some(url)) => {
                 let mut url = self.references(url);
-                if !url.has_variable() && looks_secret(&url.0) {
+                if looks_secret(&url.literal()) { if url.has_variable() { return Err(mixed("url")); }
                     url = self.take_out("URL", "url", &url.0);
                 }
                 let headers: BTreeMap<_, _> = pairs("headers")
                     .into_iter()
-                    .map(|(name, value)| (name.clone(), self.setting(&name, "headers", &value)))
-                    .collect();
+                    .map(|(name, value)| Ok((name.clone(), self.setting(&name, "headers", &value)?))).collect::<Result<_, String>>()?;
                 Ok(Server::Http { url, headers })
             }
             (None, None) => Err("it has neither `command` nor `url`".into()),
@@ -174,34 +195,43 @@ impl Reader<'_> {
     }
 
     /// Only a value that plainly is no secret is kept: a path, a small number, a short word.
-    fn setting(&mut self, name: &str, block: &str, value: &str) -> Template {
+    fn setting(&mut self, name: &str, block: &str, value: &str) -> Result<Template, String> {
         let template = self.references(value);
         let text = template.0.as_str();
         let is_plain = text.starts_with('/')
             || (text.len() <= 5 && text.parse::<u32>().is_ok())
             || (text.len() <= 10 && text.bytes().all(|letter| letter.is_ascii_lowercase()));
-        if text.is_empty()
+        if template.has_variable() && looks_secret(&template.literal()) {
+            return Err(mixed(&format!("{block}.{name}")));
+        }
+        if matches!(text, "" | "true" | "false")
             || template.has_variable()
             || (is_plain && block == "env" && !is_secret_name(name))
         {
-            return template;
+            return Ok(template);
         }
-        self.take_out(name, &format!("{block}.{name}"), text)
+        Ok(self.take_out(name, &format!("{block}.{name}"), text))
     }
 
     fn take_out(&mut self, name: &str, place: &str, value: &str) -> Template {
-        let placeholder = format!("<move here: {place} of {}>", self.name);
-        self.need(
-            self.variable_name(name),
-            placeholder,
-            Some(value.to_owned()),
-        )
+        let placeholder = format!("{UNMOVED}{place} of {}>", self.name);
+        self.need_own(name, placeholder, Some(value.to_owned()))
     }
 
-    fn variable_name(&self, name: &str) -> String {
-        format!("{}_{name}", self.name)
+    /// A variable that is named after this server.
+    fn need_own(&mut self, name: &str, placeholder: String, value: Option<String>) -> Template {
+        if let Some(known) = self
+            .variables
+            .iter()
+            .find(|known| known.placeholder == placeholder)
+        {
+            return Template::named(&known.name);
+        }
+        let name = format!("{}_{name}", self.name)
             .replace(|mark: char| !mark.is_ascii_alphanumeric(), "_")
-            .to_ascii_uppercase()
+            .to_ascii_uppercase();
+        let name = unique(&name, '_', self.taken);
+        self.need(name, placeholder, value)
     }
 
     fn need(&mut self, name: String, placeholder: String, value: Option<String>) -> Template {
@@ -230,11 +260,27 @@ impl Reader<'_> {
                     .unwrap_or_default()
                     .display()
                     .to_string(),
-                ("input", id) => self.need(self.variable_name(id), written, None).0,
+                ("input", id) => self.need_own(id, written, None).0,
+                ("/" | "pathSeparator", _) => std::path::MAIN_SEPARATOR.to_string(),
+                ("workspaceFolderBasename", _) => self
+                    .folder
+                    .file_name()
+                    .unwrap_or_default()
+                    .display()
+                    .to_string(),
+                (name, default) if default.starts_with('-') && std::env::var_os(name).is_none() => {
+                    default.replacen('-', "", 1)
+                }
                 ("env", name) | (name, _) => self.need(name.to_owned(), written, None).0,
             };
             out += rest;
         }
         Template(out)
     }
+}
+
+fn mixed(place: &str) -> String {
+    format!(
+        "its {place} has a variable beside what seems to be a secret; put the secret in a variable too"
+    )
 }

@@ -30,7 +30,7 @@ use serde::{Deserialize, Serialize};
 use super::{
     Server,
     process::{MAX_MESSAGE_BYTES, Process},
-    server::is_secret_name,
+    secrets::is_secret_name,
 };
 
 /// Long enough for `npx` to download a server.

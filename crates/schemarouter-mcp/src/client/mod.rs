@@ -5,6 +5,7 @@ mod connection;
 mod invoker;
 mod process;
 mod result;
+mod secrets;
 mod server;
 
 use std::sync::Arc;

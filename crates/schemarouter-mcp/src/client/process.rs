@@ -1,15 +1,17 @@
 //! A server as a child process. What it prints that is no message is skipped, within bounds.
 
 use std::{
+    borrow::Cow,
     collections::BTreeMap,
     path::Path,
     process::Stdio,
-    sync::Arc,
+    sync::{Arc, LazyLock},
     time::{Duration, Instant},
 };
 
 use futures_util::{Stream, StreamExt};
 use parking_lot::Mutex;
+use regex::bytes::{Captures, Regex};
 use rmcp::{
     model::{ClientJsonRpcMessage, JsonRpcMessage, ServerJsonRpcMessage},
     transport::async_rw::JsonRpcMessageCodec,
@@ -94,9 +96,7 @@ impl Process {
             .stdin(Stdio::piped())
             .stdout(Stdio::piped())
             .stderr(Stdio::piped());
-        if folder.is_dir() {
-            command.current_dir(folder);
-        }
+        command.current_dir(folder);
         #[cfg(unix)]
         command.process_group(0);
         let failed = |cause: &dyn std::fmt::Display| {
@@ -105,6 +105,12 @@ impl Process {
                 format!("cannot start `{program}`: {cause}"),
             )
         };
+        if !folder.is_dir() {
+            return Err(failed(&format_args!(
+                "its folder `{}` does not exist",
+                folder.display()
+            )));
+        }
         let mut child = command.spawn().map_err(|cause| failed(&cause))?;
         let (Some(stdin), Some(stdout), Some(stderr)) =
             (child.stdin.take(), child.stdout.take(), child.stderr.take())
@@ -133,7 +139,7 @@ fn messages(
         let message: Option<ServerJsonRpcMessage> = line
             .as_ref()
             .ok()
-            .and_then(|line| serde_json::from_slice(line).ok());
+            .and_then(|line| serde_json::from_slice(&mend(line)).ok());
         let is_answer = matches!(
             message,
             Some(JsonRpcMessage::Response(_) | JsonRpcMessage::Error(_))
@@ -199,5 +205,17 @@ impl Drop for Process {
             }
             kill_process_group(group, Signal::KILL).unwrap_or_default();
         }
+    }
+}
+
+/// JavaScript writes half a character where it has cut a string through one, and JSON readers refuse that.
+fn mend(line: &[u8]) -> Cow<'_, [u8]> {
+    static ESCAPES: LazyLock<Option<Regex>> =
+        LazyLock::new(|| Regex::new(r"(?i-u)\\\\|\\ud[89ab]..\\ud[c-f]..|(\\ud[89a-f]..)").ok());
+    match ESCAPES.as_ref() {
+        Some(escapes) => escapes.replace_all(line, |found: &Captures<'_>| {
+            found.get(1).map_or(&found[0], |_| br"\ufffd").to_vec()
+        }),
+        None => line.into(),
     }
 }

@@ -3,6 +3,7 @@
 use rmcp::model::CallToolResult;
 use schemarouter_core::{Error, ErrorCode, Failure, Json, JsonKind, Payload, Reply, Result};
 use schemarouter_http::Redactor;
+use serde_json::Value;
 
 pub(super) fn read(result: &CallToolResult, redactor: &Redactor) -> Result<Reply, Failure> {
     let unreadable = |error| Reply::from(Payload::Unreadable(error));
@@ -49,9 +50,10 @@ fn convert(result: &CallToolResult, redactor: &Redactor) -> Result<Reply> {
         (Some(structured), _) if result.is_error != Some(true) || texts.is_empty() => {
             let structured = clean(Json::of(structured)?)?;
             // Text usually repeats the structured content. Where it says something else, it is kept.
+            let whole: Value = structured.read()?;
             let repeats = |text: &&String| {
-                Json::parse(text).is_ok()
-                    || structured.text().contains(Json::from(text.as_str()).text())
+                structured.text().contains(Json::from(text.as_str()).text())
+                    || serde_json::from_str(text).is_ok_and(|part| holds(&whole, &part))
             };
             let own = texts.iter().filter(|text| !repeats(text));
             attachments.extend(own.map(|text| {
@@ -78,4 +80,19 @@ fn convert(result: &CallToolResult, redactor: &Redactor) -> Result<Reply> {
         attachments,
         ..Reply::default()
     })
+}
+
+fn holds(whole: &Value, part: &Value) -> bool {
+    whole == part
+        || whole
+            .as_array()
+            .into_iter()
+            .flatten()
+            .chain(
+                whole
+                    .as_object()
+                    .into_iter()
+                    .flat_map(|members| members.values()),
+            )
+            .any(|inner| holds(inner, part))
 }

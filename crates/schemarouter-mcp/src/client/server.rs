@@ -3,12 +3,14 @@
 use std::{collections::BTreeMap, path::PathBuf};
 
 use schemarouter_core::{Error, ErrorCode, Host, Result};
-use schemarouter_http::{Credential, Placement, Url, has_secret_query};
+use schemarouter_http::{Credential, Placement};
 use serde::{Deserialize, Serialize};
 
+use super::secrets::{embedded, is_secret_name, looks_secret, secret_start};
+
 const OPENING: &str = "${env:";
-/// A run of letters and digits this long, with some of each, is taken for a token.
-const TOKEN_LENGTH: usize = 20;
+/// How the words start that stand for a value which the user is yet to move.
+pub(super) const UNMOVED: &str = "<move here: ";
 
 /// Text in which `${env:NAME}` stands for the value of a variable.
 #[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
@@ -59,13 +61,32 @@ impl Template {
         for (name, rest) in pieces.map(|piece| piece.split_once('}').unwrap_or((piece, ""))) {
             let value = host.credential(name)?;
             text.extend([&value, rest]);
-            let url = Url::parse(&value).ok();
-            secrets.extend(url.iter().filter_map(Url::password).map(str::to_owned));
-            if is_secret || is_secret_name(name) || looks_secret(&value) {
+            if value.starts_with(UNMOVED) {
+                return Err(Error::new(
+                    ErrorCode::Usage,
+                    format!("`{name}` still holds its placeholder"),
+                )
+                .with_hint("put the value from the server's old entry in its place"));
+            }
+            secrets.extend(embedded(&value).map(str::to_owned));
+            let is_switch = ["true", "false", "null", "yes", "no", "on", "off", "none"]
+                .contains(&&*value.to_lowercase())
+                || value.len() < 3;
+            if !is_switch && (is_secret || is_secret_name(name) || looks_secret(&value)) {
                 secrets.push(value.strip_prefix("Bearer ").unwrap_or(&value).to_owned());
             }
         }
         Ok(text)
+    }
+
+    /// The text without its variables.
+    pub(super) fn literal(&self) -> String {
+        let mut pieces = self.0.split(OPENING);
+        pieces
+            .next()
+            .into_iter()
+            .chain(pieces.filter_map(|piece| Some(piece.split_once('}')?.1)))
+            .collect()
     }
 
     pub(super) fn has_variable(&self) -> bool {
@@ -92,7 +113,7 @@ impl Server {
             Self::Command { words, .. } => {
                 (0..words.len()).any(|place| secret_start(words, place).is_some())
             }
-            Self::Http { url, .. } => !url.has_variable() && looks_secret(&url.0),
+            Self::Http { url, .. } => looks_secret(&url.literal()),
         };
         if !is_literal_secret {
             return Ok(());
@@ -103,62 +124,4 @@ impl Server {
         )
         .with_hint("put it in an environment variable, and write '${env:NAME}' in its place"))
     }
-}
-
-pub(super) fn is_secret_name(name: &str) -> bool {
-    let lower = name.to_lowercase();
-    let marks = [
-        "auth",
-        "bearer",
-        "cookie",
-        "credential",
-        "dsn",
-        "key",
-        "pass",
-        "pwd",
-        "secret",
-        "session",
-        "token",
-    ];
-    let is_about_one = ["file", "path", "dir", "mode", "type", "method"]
-        .iter()
-        .any(|ending| lower.ends_with(ending));
-    (marks.iter().any(|mark| lower.contains(mark)) || lower.ends_with("_pat")) && !is_about_one
-}
-
-pub(super) fn looks_secret(text: &str) -> bool {
-    let url = Url::parse(text).ok().filter(Url::has_host);
-    let is_token = |run: &str| {
-        run.len() >= TOKEN_LENGTH
-            && run.contains(|digit: char| digit.is_ascii_digit())
-            && run.contains(char::is_alphabetic)
-    };
-    let is_path =
-        text.starts_with(['/', '.', '~']) || text.contains('\\') || text.contains("@sha256:");
-    url.is_some_and(|url| url.password().is_some() || has_secret_query(&url))
-        || text.to_lowercase().contains("bearer ")
-        || (!is_path
-            && text
-                .split(|mark: char| !mark.is_ascii_alphanumeric())
-                .any(is_token))
-}
-
-/// Where a secret starts in the word at `place` of a command line, if it holds one.
-pub(super) fn secret_start(words: &[Template], place: usize) -> Option<usize> {
-    let word = words
-        .get(place)
-        .filter(|word| place > 0 && !word.has_variable())?
-        .0
-        .as_str();
-    let flag = words.get(place - 1).map_or("", |before| before.0.as_str());
-    let follows_flag = flag.starts_with('-')
-        && !flag.contains('=')
-        && is_secret_name(flag)
-        && !word.starts_with('-');
-    let named = word
-        .split_once(['=', ':'])
-        .filter(|(name, value)| is_secret_name(name) && !value.is_empty() && !name.contains('/'));
-    named
-        .map(|(name, _)| name.len() + 1)
-        .or((follows_flag || looks_secret(word)).then_some(0))
 }

@@ -13,6 +13,8 @@ use serde::{Deserialize, de::DeserializeOwned};
 
 use crate::Router;
 
+/// Longer arguments are not repeated to the agent that sent them.
+const MAX_ECHO_BYTES: usize = 1000;
 const WRITE_TOOL: &str = "call_write_tool";
 const DEFAULT_CANDIDATES: usize = 5;
 const MAX_CANDIDATES: usize = 20;
@@ -54,6 +56,7 @@ pub struct Answer {
 pub struct Toolbox {
     router: Router,
     kept: Kept,
+    result_bytes: usize,
 }
 
 #[derive(Deserialize)]
@@ -98,10 +101,12 @@ struct Read {
 impl Toolbox {
     /// The tools over `router`.
     pub fn new(router: Router, budget: Budget) -> Self {
+        let result_bytes = budget.result_bytes.max(LEAST_RESULT_BYTES);
         Self {
             router,
+            result_bytes,
             kept: Kept::new(Budget {
-                result_bytes: budget.result_bytes.max(LEAST_RESULT_BYTES),
+                result_bytes,
                 ..budget
             }),
         }
@@ -257,14 +262,35 @@ impl Toolbox {
             .results
             .pop()
             .ok_or_else(|| Error::new(ErrorCode::NotReady, "nothing was called"))?;
-        let (attachments, more) = (
-            std::mem::take(&mut result.attachments),
-            self.kept.fit(&result.data)?,
-        );
+        let mut attachments = std::mem::take(&mut result.attachments);
+        let is_text = |block: &Json| {
+            block
+                .get("resource")
+                .unwrap_or_else(|| block.clone())
+                .get("text")
+                .is_some()
+        };
+        let text_bytes: usize = attachments
+            .iter()
+            .filter(|block| is_text(block))
+            .map(|block| block.text().len())
+            .sum();
+        let mut long_text = None;
+        if text_bytes > self.result_bytes {
+            let (data, more) = self.kept.fit(&Json::array(
+                attachments.extract_if(.., |block| is_text(block)),
+            ))?;
+            long_text = Some((
+                "attachments".to_owned(),
+                Json::object([("data".to_owned(), data)].into_iter().chain(more)),
+            ));
+        }
+        let more = self.kept.fit(&result.data)?;
         result.data = more.0;
-        let members = Json::of(&result)?.members().unwrap_or_default();
+        let mut members = Json::of(&result)?.members().unwrap_or_default();
+        members.retain(|name, value| name != "arguments" || value.text().len() <= MAX_ECHO_BYTES);
         Ok(Answer {
-            value: Json::object(members.into_iter().chain(more.1)),
+            value: Json::object(members.into_iter().chain(more.1).chain(long_text)),
             attachments,
             is_error: result.error.is_some(),
         })
