@@ -44,11 +44,14 @@ impl Ranker<'_> {
                 Some(Action::Update | Action::Delete | Action::Act)
             ) && (!english::is_often_no_verb(verb) || place_of(&["if", "unless"]).is_some())
         };
-        let orders_change = request.lead(&tokens).is_some_and(|lead| {
-            !lead.is_question
-                && lead.action.is_write()
-                && lead.verb.is_some_and(|verb| is_change(request.word(verb)))
-        });
+        let orders_change =
+            request
+                .lead(&tokens)
+                .map_or(is_change(request.word(tokens.start)), |lead| {
+                    !lead.is_question
+                        && lead.action.is_write()
+                        && lead.verb.is_some_and(|verb| is_change(request.word(verb)))
+                });
         let asks_about_others = place_of(&["who"]) == Some(tokens.start)
             && place_of(&["i", "me", "my"]).is_none()
             && entry.is_about_self

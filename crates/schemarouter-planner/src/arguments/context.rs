@@ -49,6 +49,44 @@ const UPPER_BOUNDS: &[&str] = &[
 ];
 
 impl Grounder<'_> {
+    /// Whether the words before a value name its slot's part in an action: `assigned to ada` gives the
+    /// `assignee`, and `created by ada` the `creator`.
+    pub(super) fn has_named_role(&self, reading: &Reading) -> bool {
+        let (slot, start) = (&self.inputs.slots[reading.slot], reading.tokens.start);
+        let (Some(root), [name]) = (
+            self.request.word(start.wrapping_sub(2)).strip_suffix("ed"),
+            &slot.words[..],
+        ) else {
+            return false;
+        };
+        let is_role = matches!(
+            (self.request.word(start - 1), name.strip_prefix(root)),
+            ("to", Some("ee")) | ("by", Some("or" | "er"))
+        );
+        // `assigned to the design team` and `assigned to Ada Byron` give no one word to send.
+        let next = self
+            .request
+            .tokens
+            .get(start + 1)
+            .filter(|next| next.gap == Gap::Space);
+        let is_one_word = reading.tokens.len() == 1
+            && next.is_none_or(|next| english::is_preposition(&next.word))
+            && !self.request.tokens[start].text.contains(' ');
+        is_role
+            && is_one_word
+            && !matches!(
+                self.request.word(start),
+                "someone"
+                    | "somebody"
+                    | "anyone"
+                    | "anybody"
+                    | "nobody"
+                    | "everyone"
+                    | "others"
+                    | "myself"
+            )
+    }
+
     pub(super) fn measure_context(
         &self,
         reading: &Reading,

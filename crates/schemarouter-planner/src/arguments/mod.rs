@@ -139,7 +139,7 @@ impl<'a> Grounder<'a> {
         let mut judged = self.judge(weights);
         for one in judged
             .iter_mut()
-            .filter(|one| self.is_new_state(&one.reading))
+            .filter(|one| self.is_new_state(&one.reading) || self.has_named_role(&one.reading))
         {
             one.probability = 1.0;
         }
@@ -169,6 +169,7 @@ impl<'a> Grounder<'a> {
                 );
                 continue;
             }
+            let has_role = self.has_named_role(&reading);
             let (text, span) = self.request.span(&reading.tokens);
             for (place, value) in
                 slots.zip([Some(reading.value), reading.second].into_iter().flatten())
@@ -195,6 +196,9 @@ impl<'a> Grounder<'a> {
                                 >= 0.7
                     })
                     .for_each(|at| grounded.is_taken[at] = true);
+            }
+            if has_role {
+                grounded.is_taken[reading.tokens.start - 2] = true;
             }
             is_value[reading.tokens.clone()].fill(true);
             grounded.is_taken[reading.tokens].fill(true);

@@ -18,6 +18,7 @@ static SHOP: LazyLock<Desk> = LazyLock::new(|| {
         query("min_total", &number),
         query("max_total", &number),
         query("country", &text),
+        query("creator", &text),
         query(
             "created_after",
             &json!({"type": "string", "format": "date"}),
@@ -121,5 +122,18 @@ fn a_records_user_is_its_author() {
             .any(|path| path.to_string() == "user.login"),
         "{:?}",
         plan.calls[0].fields
+    );
+}
+
+#[test]
+fn a_participle_names_the_person_that_follows_it() {
+    assert_eq!(
+        SHOP.outline("list orders created by ada"),
+        "ready listOrders{creator:ada}"
+    );
+    assert!(
+        SHOP.plan("list orders created by someone").calls[0]
+            .arguments
+            .is_empty()
     );
 }
