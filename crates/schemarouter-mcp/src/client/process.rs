@@ -136,10 +136,11 @@ fn messages(
         AnyDelimiterCodec::new_with_max_length(vec![b'\n'], Vec::new(), MAX_MESSAGE_BYTES),
     );
     let read = lines.scan(0, move |chatter: &mut usize, line| {
-        let message: Option<ServerJsonRpcMessage> = line
-            .as_ref()
-            .ok()
-            .and_then(|line| serde_json::from_slice(&mend(line)).ok());
+        let message: Option<ServerJsonRpcMessage> = line.as_ref().ok().and_then(|line| {
+            serde_json::from_slice(line)
+                .or_else(|_| serde_json::from_slice(&mend(line)))
+                .ok()
+        });
         let is_answer = matches!(
             message,
             Some(JsonRpcMessage::Response(_) | JsonRpcMessage::Error(_))
