@@ -3,7 +3,7 @@
 use std::sync::{Arc, OnceLock};
 
 use rustc_hash::FxHashMap;
-use schemarouter_core::{Effect, Provenance, Route, Tool, ToolKey};
+use schemarouter_core::{Effect, Provenance, Route, RoutePattern, Tool, ToolKey};
 
 use crate::{
     Segment,
@@ -76,6 +76,21 @@ impl Catalog {
     ) -> Self {
         self.standing = Some(Box::new(standing));
         self
+    }
+
+    /// Whether some route, denied or not, fits a pattern.
+    pub fn has_match(&self, pattern: &RoutePattern) -> bool {
+        let mut reached = self
+            .listings
+            .iter()
+            .filter(|listing| pattern.reaches(&listing.key));
+        reached.any(|listing| {
+            listing
+                .segment
+                .entries
+                .iter()
+                .any(|entry| pattern.matches(&Route::new(&listing.key, &entry.name).to_string()))
+        })
     }
 
     pub(crate) fn prepared(&self) -> &Prepared {

@@ -7,7 +7,7 @@ use std::path::PathBuf;
 
 pub(crate) use add::{Add, AddKind, McpConfig, Naming};
 use clap::{Parser, Subcommand};
-pub(crate) use request::{Call, Plan, Run, RunFlags, Search, Serve, unique};
+pub(crate) use request::{Allowances, Call, Plan, Run, RunFlags, Search, Serve, unique};
 use schemarouter::{FieldPath, Route, ToolKey};
 
 /// Turns a request in words into a small typed plan, checks it against schema and local policy, runs

@@ -11,7 +11,7 @@ use serde::Serialize;
 
 use super::read_input;
 use crate::{
-    arguments::{self, RunFlags, unique},
+    arguments::{self, Allowances, RunFlags, unique},
     exit::{Outcome, Stop},
     terminal::{Terminal, method_and_path},
 };
@@ -77,12 +77,25 @@ fn prepare(flags: &RunFlags, home: &Home, terminal: &Terminal) -> Result<(Router
         })),
         ..RunOptions::default()
     };
-    Ok((
-        home.builder()?
-            .policy(|policy| flags.allowances.add_to(policy))
-            .build(),
-        options,
-    ))
+    Ok((allowing(&flags.allowances, home, terminal)?, options))
+}
+
+/// A router for making calls. A mistyped guard would let data out in silence, so it is pointed out.
+pub(super) fn allowing(
+    allowances: &Allowances,
+    home: &Home,
+    terminal: &Terminal,
+) -> Result<Router> {
+    let router = home
+        .builder()?
+        .policy(|policy| allowances.add_to(policy))
+        .build();
+    for pattern in router.idle_guards()? {
+        terminal.warning(format_args!(
+            "`{pattern}` in config.toml fits no route, so it guards nothing"
+        ));
+    }
+    Ok(router)
 }
 
 fn read_plan(path: &Path) -> Result<Plan> {

@@ -8,10 +8,7 @@ use crate::{arguments::Serve, exit::Outcome, terminal::Terminal};
 const TOKEN_VARIABLE: &str = "SCHEMAROUTER_TOKEN";
 
 pub(super) async fn serve(serve: Serve, home: &Home, terminal: &Terminal) -> Outcome {
-    let router = home
-        .builder()?
-        .policy(|policy| serve.allowances.add_to(policy))
-        .build();
+    let router = super::run::allowing(&serve.allowances, home, terminal)?;
     let gateway = Gateway::new(Toolbox::new(router, home.config()?.gateway));
     let Some(address) = serve.http else {
         return Ok(gateway.serve_stdio().await?);

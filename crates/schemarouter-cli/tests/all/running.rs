@@ -156,3 +156,19 @@ async fn an_echoed_token_reaches_no_output_and_no_file() {
     }
     assert!(site.stores("[redacted]") && !site.stores(TOKEN));
 }
+
+#[tokio::test]
+async fn a_guard_that_fits_no_route_is_pointed_out() {
+    let site = Site::new().await;
+    site.answer(200, ISSUES).await;
+    let config = "[policy]\ndeny = ['*.issues/delete', '*.issues/delte']\n[[route]]\nmatch = '*.Issues/list'\nwithhold = ['user']\n";
+    fs::write(site.home().join("config.toml"), config).unwrap();
+    let ran = site.run(&["run", "open issues in acme/app"]).succeeded();
+    let idle: Vec<_> = ran
+        .err
+        .lines()
+        .filter(|line| line.contains("fits no route"))
+        .filter_map(|line| line.split('`').nth(1))
+        .collect();
+    assert_eq!(idle, ["*.Issues/list", "*.issues/delte"]);
+}

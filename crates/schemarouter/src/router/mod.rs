@@ -12,7 +12,7 @@ pub use builder::RouterBuilder;
 use parking_lot::RwLock;
 use schemarouter_core::{
     Candidate, Error, ErrorCode, FieldPath, Host, Plan, PlanRequest, PlannedCall, Registry, Result,
-    Route, SourceAdapter, ToolKey, ToolRecord, TraceStore,
+    Route, RoutePattern, SourceAdapter, ToolKey, ToolRecord, TraceStore,
 };
 use schemarouter_executor::{Bound, Executor, Policy};
 use schemarouter_inspect::EndpointDetail;
@@ -43,6 +43,25 @@ impl Router {
     /// Starts a router with other settings.
     pub fn builder() -> RouterBuilder {
         RouterBuilder::default()
+    }
+
+    /// The patterns that deny routes or withhold fields and fit no route, so that they guard nothing.
+    pub fn idle_guards(&self) -> Result<Vec<&RoutePattern>> {
+        let withholding = self
+            .policy()
+            .routes
+            .iter()
+            .filter(|rule| !rule.withhold.is_empty());
+        let mut idle = Vec::new();
+        for pattern in withholding
+            .map(|rule| &rule.pattern)
+            .chain(&self.policy().deny)
+        {
+            let is_used =
+                self.with_snapshot(|snapshot| Ok(snapshot.catalog(&self.0)?.has_match(pattern)))?;
+            idle.extend((!is_used).then_some(pattern));
+        }
+        Ok(idle)
     }
 
     /// The routes that fit a request, best first.
