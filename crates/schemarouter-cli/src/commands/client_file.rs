@@ -46,6 +46,7 @@ pub(super) async fn add(
         advice: Vec::new(),
         error: None,
     };
+    let registered = home.untraced()?.build().tools()?;
     let (mut env, mut untrusted) = (BTreeMap::new(), Vec::new());
     for ClientEntry {
         name,
@@ -64,14 +65,7 @@ pub(super) async fn add(
         let needed = variables
             .iter()
             .map(|variable| (variable.name.clone(), variable.placeholder.clone()));
-        if matches!(if_exists, IfExists::Refuse)
-            && home
-                .untraced()?
-                .build()
-                .tools()?
-                .iter()
-                .any(|tool| tool.key == name)
-        {
+        if matches!(if_exists, IfExists::Refuse) && registered.iter().any(|tool| tool.key == name) {
             env.extend(needed);
             report.skipped.insert(
                 name,

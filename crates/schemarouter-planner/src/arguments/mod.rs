@@ -170,21 +170,15 @@ impl<'a> Grounder<'a> {
                 continue;
             }
             let has_role = self.has_named_role(&reading);
-            let (text, span) = self.request.span(&reading.tokens);
             for (place, value) in
                 slots.zip([Some(reading.value), reading.second].into_iter().flatten())
             {
                 let slot = &self.inputs.slots[place];
                 self.is_open[place] = false;
                 insert(&mut grounded.arguments, &slot.keys, value);
-                grounded.origins.insert(
-                    slot.keys.join("."),
-                    Origin::Request {
-                        text: text.to_owned(),
-                        start: span.start,
-                        end: span.end,
-                    },
-                );
+                grounded
+                    .origins
+                    .insert(slot.keys.join("."), self.request.origin(&reading.tokens));
                 let beside = reading.tokens.start.saturating_sub(2)
                     ..(reading.tokens.end + 1).min(is_value.len());
                 beside

@@ -107,17 +107,11 @@ impl Grounder<'_> {
                 .second
                 .filter(|_| !given.contains(&(reading.slot + 1)));
             if let Some(value) = other_half {
-                let (text, span) = self.request.span(&reading.tokens);
                 let name = &self.inputs.slots[reading.slot + 1].keys[0];
                 grounded.arguments.insert(name.clone(), value);
-                grounded.origins.insert(
-                    name.clone(),
-                    Origin::Request {
-                        text: text.to_owned(),
-                        start: span.start,
-                        end: span.end,
-                    },
-                );
+                grounded
+                    .origins
+                    .insert(name.clone(), self.request.origin(&reading.tokens));
             }
             grounded.is_taken[reading.tokens].fill(true);
         }

@@ -7,7 +7,7 @@ mod comparison;
 
 use std::ops::Range;
 
-use schemarouter_core::{Json, Origin};
+use schemarouter_core::Json;
 
 use crate::{
     arguments::Grounded,
@@ -85,16 +85,10 @@ impl<'a> FilterWriter<'a> {
                        value: String,
                        whole: Range<usize>,
                        parts: &mut dyn Iterator<Item = Range<usize>>| {
-            let (text, span) = self.request.span(&whole);
             grounded.arguments.insert(name.to_owned(), value.into());
-            grounded.origins.insert(
-                name.to_owned(),
-                Origin::Request {
-                    text: text.to_owned(),
-                    start: span.start,
-                    end: span.end,
-                },
-            );
+            grounded
+                .origins
+                .insert(name.to_owned(), self.request.origin(&whole));
             parts.for_each(|tokens| grounded.is_taken[tokens].fill(true));
         };
         whole.into_iter().for_each(|whole| {

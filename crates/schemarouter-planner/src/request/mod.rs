@@ -10,6 +10,7 @@ use std::ops::Range;
 
 pub(crate) use dates::relative_time;
 pub(crate) use intent::{Clause, Lead};
+use schemarouter_core::Origin;
 pub(crate) use tokens::{Gap, Token};
 pub(crate) use values::{Form, identifier_prefix};
 
@@ -390,6 +391,16 @@ impl<'q> Request<'q> {
     /// The plain word at a place, or nothing.
     pub(crate) fn word(&self, token: usize) -> &str {
         self.tokens.get(token).map_or("", |token| &token.word)
+    }
+
+    /// Some tokens as the origin of an argument.
+    pub(crate) fn origin(&self, tokens: &Range<usize>) -> Origin {
+        let (text, Range { start, end }) = self.span(tokens);
+        Origin::Request {
+            text: text.to_owned(),
+            start,
+            end,
+        }
     }
 
     /// The text of some tokens, and where it stands.

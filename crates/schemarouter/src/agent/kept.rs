@@ -25,6 +25,32 @@ impl Kept {
         }
     }
 
+    /// Where the text among `attachments` is over budget, takes it out and gives the member that holds what fits.
+    pub(super) fn fit_text(&self, attachments: &mut Vec<Json>) -> Result<Option<(String, Json)>> {
+        let is_text = |block: &Json| {
+            block
+                .get("resource")
+                .unwrap_or_else(|| block.clone())
+                .get("text")
+                .is_some()
+        };
+        let bytes: usize = attachments
+            .iter()
+            .filter(|block| is_text(block))
+            .map(|block| block.text().len())
+            .sum();
+        if bytes <= self.budget.result_bytes {
+            return Ok(None);
+        }
+        let (data, more) = self.fit(&Json::array(
+            attachments.extract_if(.., |block| is_text(block)),
+        ))?;
+        Ok(Some((
+            "attachments".to_owned(),
+            Json::object([("data".to_owned(), data)].into_iter().chain(more)),
+        )))
+    }
+
     /// The part of `value` that fits. The whole is kept if that is not all of it.
     pub(super) fn fit(&self, value: &Json) -> Result<(Json, MoreMember)> {
         let page = value.page("", 0, self.budget.result_bytes);

@@ -56,7 +56,6 @@ pub struct Answer {
 pub struct Toolbox {
     router: Router,
     kept: Kept,
-    result_bytes: usize,
 }
 
 #[derive(Deserialize)]
@@ -104,7 +103,6 @@ impl Toolbox {
         let result_bytes = budget.result_bytes.max(LEAST_RESULT_BYTES);
         Self {
             router,
-            result_bytes,
             kept: Kept::new(Budget {
                 result_bytes,
                 ..budget
@@ -263,28 +261,7 @@ impl Toolbox {
             .pop()
             .ok_or_else(|| Error::new(ErrorCode::NotReady, "nothing was called"))?;
         let mut attachments = std::mem::take(&mut result.attachments);
-        let is_text = |block: &Json| {
-            block
-                .get("resource")
-                .unwrap_or_else(|| block.clone())
-                .get("text")
-                .is_some()
-        };
-        let text_bytes: usize = attachments
-            .iter()
-            .filter(|block| is_text(block))
-            .map(|block| block.text().len())
-            .sum();
-        let mut long_text = None;
-        if text_bytes > self.result_bytes {
-            let (data, more) = self.kept.fit(&Json::array(
-                attachments.extract_if(.., |block| is_text(block)),
-            ))?;
-            long_text = Some((
-                "attachments".to_owned(),
-                Json::object([("data".to_owned(), data)].into_iter().chain(more)),
-            ));
-        }
+        let long_text = self.kept.fit_text(&mut attachments)?;
         let more = self.kept.fit(&result.data)?;
         result.data = more.0;
         let mut members = Json::of(&result)?.members().unwrap_or_default();
