@@ -3,12 +3,14 @@
 import contextlib
 import json
 import os
+import shutil
 import socket
 import subprocess
 import sys
 from pathlib import Path
 
 import pytest
+from playwright.sync_api import sync_playwright
 
 
 class Command:
@@ -74,3 +76,34 @@ def served(schemarouter):
     with subprocess.Popen(words, env=env, stderr=subprocess.PIPE, text=True) as server:
         yield server.stderr.readline().split()[-1]
         server.terminate()
+
+
+@pytest.fixture(scope="module")
+def browser():
+    """For one module at a time, since its event loop must be gone before an async test starts."""
+    quiet = ["--disable-background-networking", "--disable-component-update", "--disable-quic"]
+    with sync_playwright() as playwright:
+        yield playwright.chromium.launch(
+            executable_path=shutil.which("chromium"), args=quiet, chromium_sandbox=os.geteuid() != 0
+        )
+
+
+@pytest.fixture
+def page(browser):
+    """A Chromium tab. A script's error or a breach of the page's own policy fails the test."""
+    problems = []
+    with browser.new_context(viewport={"width": 1280, "height": 860}) as context:
+        tab = context.new_page()
+        tab.set_default_timeout(15_000)
+        tab.on("pageerror", problems.append)
+        tab.on("console", lambda said: "Security Policy" in said.text and problems.append(said))
+        yield tab
+    assert not problems
+
+
+@pytest.fixture
+def screenshots():
+    """The folder, beside the built command, where tests leave pictures to look at."""
+    folder = Path(os.environ["SCHEMAROUTER"]).parent.parent / "screenshots"
+    folder.mkdir(exist_ok=True)
+    return folder

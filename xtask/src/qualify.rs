@@ -31,7 +31,9 @@ pub(crate) enum Suite {
     Examples,
     /// ruff and mypy
     Python,
-    /// The command against real servers and clients
+    /// Biome and `tsc --checkJs` on browser scripts and styles
+    Scripts,
+    /// The command against real servers, clients and a browser
     Peers,
 }
 
@@ -77,7 +79,8 @@ impl Suite {
     fn programs(self) -> &'static [&'static str] {
         match self {
             Self::Python => &["python3"],
-            Self::Peers => &["python3", "npm", "git", "ps"],
+            Self::Scripts => &["npm"],
+            Self::Peers => &["python3", "npm", "git", "ps", "chromium"],
             _ => &[],
         }
     }
@@ -108,6 +111,24 @@ impl Suite {
                 shell::run(&mut python("ruff", "check xtask")?)?;
                 shell::run(&mut python("ruff", "format --check xtask")?)?;
                 shell::run(&mut python("mypy", "--config-file xtask/pyproject.toml")?)
+            }
+            Self::Scripts => {
+                let tools = shell::node_packages("scripts", "xtask/scripts/package.json")?;
+                let folders = fs_err::read_dir(shell::root().join("crates"))?
+                    .flatten()
+                    .map(|entry| entry.path().join("web"))
+                    .filter(|web| web.is_dir());
+                shell::run(
+                    command(
+                        tools.join("biome"),
+                        "ci --error-on-warnings --config-path xtask/scripts",
+                    )
+                    .args(folders),
+                )?;
+                shell::run(&mut command(
+                    tools.join("tsc"),
+                    "--checkJs --project xtask/scripts",
+                ))
             }
             Self::Peers => {
                 build_for_running()?;

@@ -131,6 +131,8 @@ pub enum ErrorCode {
     InvalidOutput,
     /// A write was sent, and whether it took effect is not known.
     OutcomeUnknown,
+    /// A model could not be loaded or reached, or its answer cannot be used.
+    Model,
     /// A registry or trace store is damaged, foreign, newer or unwritable.
     Store,
 }

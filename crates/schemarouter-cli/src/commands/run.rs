@@ -139,9 +139,7 @@ async fn finish(run: &Run, router: &Router, terminal: &Terminal) -> Outcome {
             .iter()
             .try_for_each(|result| show_result(result, terminal)),
     };
-    if let Some(traces) = router.traces()
-        && let Err(lost) = traces.flush().await
-    {
+    if let Err(lost) = router.flush().await {
         terminal.warning(format_args!("this run is not in the traces: {lost}"));
     }
     match &run.error {

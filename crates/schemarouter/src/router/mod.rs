@@ -117,6 +117,14 @@ impl Router {
         self.0.executor.traces().map(|traces| &**traces)
     }
 
+    /// Waits until the events of every run so far are stored.
+    pub async fn flush(&self) -> Result<()> {
+        match self.traces() {
+            Some(traces) => traces.flush().await,
+            None => Ok(()),
+        }
+    }
+
     /// Its policy.
     pub fn policy(&self) -> &Policy {
         self.0.executor.policy()
