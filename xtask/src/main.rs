@@ -43,6 +43,9 @@ struct Bench {
     /// The folder with github/generated/api.github.com.json and directory/api
     #[arg(long)]
     corpus: PathBuf,
+    /// Run only these parts, and the sets
+    #[arg(long, value_name = "PART", value_delimiter = ',', value_parser = ["commands", "gateway", "inspection", "none"])]
+    only: Vec<String>,
     /// Sets of labelled requests on which to time searches and plans
     sets: Vec<PathBuf>,
 }

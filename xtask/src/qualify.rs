@@ -10,9 +10,13 @@ use crate::{
     shell::{self, cargo, command},
 };
 
-const EXAMPLES: [(&str, &str); 2] = [
+const EXAMPLES: [(&str, &str); 3] = [
     ("weather", r#""temperature":20.5"#),
     ("custom_adapter", r#""moons":"2""#),
+    (
+        "inspection_dashboard",
+        "artifacts/inspection-demo/dashboard.html",
+    ),
 ];
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, ValueEnum)]
@@ -137,6 +141,14 @@ impl Suite {
                         .env(
                             "NODE_PEERS",
                             shell::node_packages("peers", "xtask/peers/package.json")?,
+                        )
+                        .env(
+                            "ORIGINAL_PYTHON",
+                            shell::python_environment(
+                                "original",
+                                "xtask/peers/original/requirements.txt",
+                            )?
+                            .join("python"),
                         )
                         .env("SCHEMAROUTER", shell::target().join("debug/schemarouter")),
                 )

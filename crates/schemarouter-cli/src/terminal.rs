@@ -1,12 +1,11 @@
 //! Everything that the command prints passes through here, so that no source's text acts on a terminal.
 
 use std::{
-    borrow::Cow,
     fmt::Display,
     io::{ErrorKind, IsTerminal, Write},
 };
 
-use schemarouter::{Error, ErrorCode, Json};
+use schemarouter::{Error, ErrorCode, Json, core::inert};
 use serde::Serialize;
 
 use crate::exit::{Outcome, Stop};
@@ -23,8 +22,7 @@ pub(crate) struct Page(String);
 
 impl Page {
     pub(crate) fn line(&mut self, line: impl Display) {
-        self.0
-            .push_str(escaped(&line.to_string(), false).trim_end());
+        self.0.push_str(inert(&line.to_string(), false).trim_end());
         self.0.push('\n');
     }
 
@@ -69,7 +67,7 @@ impl Terminal {
     pub(crate) fn text(&self, text: &str) -> Outcome {
         write_out(
             &[
-                &*escaped(text, true),
+                &*inert(text, true),
                 if text.ends_with('\n') { "" } else { "\n" },
             ]
             .concat(),
@@ -77,7 +75,7 @@ impl Terminal {
     }
 
     pub(crate) fn note(&self, line: impl Display) {
-        writeln!(std::io::stderr(), "{}", escaped(&line.to_string(), false)).unwrap_or_default();
+        writeln!(std::io::stderr(), "{}", inert(&line.to_string(), false)).unwrap_or_default();
     }
 
     pub(crate) fn warning(&self, warning: impl Display) {
@@ -97,7 +95,7 @@ impl Terminal {
         if !std::io::stdin().is_terminal() {
             return None;
         }
-        write!(std::io::stderr(), "{} [y/N] ", escaped(&question, false)).ok()?;
+        write!(std::io::stderr(), "{} [y/N] ", inert(&question, false)).ok()?;
         let answer = tokio::task::spawn_blocking(|| std::io::stdin().lines().next())
             .await
             .ok()?;
@@ -116,27 +114,6 @@ fn write_out(text: &str) -> Outcome {
             ErrorKind::BrokenPipe => Stop::Unread,
             _ => Error::new(ErrorCode::Io, format!("cannot write the output: {cause}")).into(),
         })
-}
-
-/// Control and direction characters in JSON's `\u` form, which leaves JSON text meaning what it did.
-fn escaped(text: &str, keeps_lines: bool) -> Cow<'_, str> {
-    let is_active = |character: char| {
-        let is_layout = keeps_lines && matches!(character, '\n' | '\t');
-        (character.is_control() && !is_layout)
-            || matches!(character, '\u{202a}'..='\u{202e}' | '\u{2066}'..='\u{2069}')
-    };
-    if !text.contains(is_active) {
-        return text.into();
-    }
-    let mut safe = String::with_capacity(text.len() + 16);
-    for character in text.replace("\r\n", "\n").chars() {
-        match character {
-            '\n' | '\t' if !keeps_lines => safe.push(' '),
-            _ if is_active(character) => safe.push_str(&format!("\\u{:04x}", u32::from(character))),
-            _ => safe.push(character),
-        }
-    }
-    safe.into()
 }
 
 /// `1 tool`, `2 tools`.

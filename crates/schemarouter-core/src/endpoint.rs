@@ -120,6 +120,29 @@ impl Endpoint {
         self.rule().map_or(&[], |rule| &rule.withhold)
     }
 
+    /// The endpoint with these fields withheld as well.
+    #[must_use]
+    pub fn withholding(mut self, paths: &[FieldPath]) -> Self {
+        if !paths.is_empty() {
+            let rule = self
+                .rule
+                .get_or_insert_with(|| Arc::new(RouteRule::new("*")));
+            Arc::make_mut(rule).withhold.extend_from_slice(paths);
+        }
+        self
+    }
+
+    /// The routes that local configuration declares equivalent to it.
+    pub fn fallbacks(&self) -> impl Iterator<Item = Route> {
+        let declared = self.rule().into_iter().flat_map(|rule| &rule.fallback);
+        declared
+            .map(|other| match other.endpoint.as_str() {
+                "*" => Route::new(&other.tool, &self.route.endpoint),
+                _ => other.clone(),
+            })
+            .filter(|other| *other != *self.route)
+    }
+
     /// Whether anything but the output schema bears on its fields.
     pub fn has_field_facts(&self) -> bool {
         let local = self

@@ -19,6 +19,11 @@ pub type BoxFuture<'a, T> = Pin<Box<dyn Future<Output = T> + Send + 'a>>;
 pub trait Invoker: Send + Sync {
     /// Sends one call. Dropping the future abandons it.
     fn invoke<'a>(&'a self, call: Invocation<'a>) -> BoxFuture<'a, Result<Reply, Failure>>;
+
+    /// Whether its calls leave this process, and so count against a budget of remote attempts.
+    fn is_remote(&self) -> bool {
+        true
+    }
 }
 
 /// A call that passed every check.

@@ -19,6 +19,7 @@
 //! # Ok::<(), schemarouter_core::Error>(())
 //! ```
 
+mod decision;
 mod decode;
 mod endpoint;
 mod error;
@@ -40,10 +41,11 @@ mod tool;
 mod trace;
 mod wording;
 
+pub use decision::{DecisionFallback, DecisionPolicy};
 pub use decode::read_text;
 pub use endpoint::{Endpoint, Parameter, Slot, read_as};
 pub use error::{Error, ErrorCode, Result};
-pub use event::{Event, RunEvent};
+pub use event::{Event, Labels, RunEvent};
 pub use field_path::FieldPath;
 pub use fields::Field;
 pub use fingerprint::Fingerprint;
@@ -51,8 +53,8 @@ pub use invoke::{BoxFuture, Failure, Invocation, Invoker, Payload, Progress, Pro
 pub use json::{Json, JsonKind, Tree};
 pub use name::{Route, RoutePattern, ToolKey};
 pub use plan::{
-    Arguments, Candidate, EvidenceRequirements, Origin, Plan, PlanRequest, PlanStatus, PlannedCall,
-    Signal,
+    Arguments, Candidate, EvidenceRequirements, MAX_CALLS, Origin, Plan, PlanRequest, PlanStatus,
+    PlannedCall, Signal,
 };
 pub use registry::{Expected, Index, MemoryRegistry, Registration, Registry, ToolRecord, Trust};
 pub use rule::{ParameterRule, RouteRule};
@@ -64,5 +66,5 @@ pub use spec::{
     Location, ParameterSpec, Provenance, Severity, ToolSpec,
 };
 pub use tool::Tool;
-pub use trace::{MemoryTraces, RunFilter, RunSummary, TraceStore};
-pub use wording::{excerpt, first_sentence, identifier_words, listed, nearest};
+pub use trace::{CallRecord, Exporter, MemoryTraces, RunFilter, RunSummary, RunTotals, TraceStore};
+pub use wording::{excerpt, first_sentence, identifier_words, inert, listed, nearest, public_url};

@@ -156,6 +156,14 @@ impl RoutePattern {
         self.matcher.matches(route)
     }
 
+    /// The longest text that every fitting route holds.
+    pub fn longest_literal(&self) -> &str {
+        self.text
+            .split('*')
+            .max_by_key(|piece| piece.len())
+            .unwrap_or_default()
+    }
+
     /// Whether some route of `tool` could fit.
     pub fn reaches(&self, tool: &ToolKey) -> bool {
         let start = self.text.split('*').next().unwrap_or_default();

@@ -6,6 +6,9 @@ use serde::{Deserialize, Serialize};
 
 use crate::{Effect, FieldPath, Fingerprint, Json, Route, ToolKey};
 
+/// The most calls of one plan.
+pub const MAX_CALLS: usize = 32;
+
 /// Argument values by name.
 pub type Arguments = BTreeMap<String, Json>;
 

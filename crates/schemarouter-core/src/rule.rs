@@ -29,6 +29,10 @@ pub struct RouteRule {
     /// Aliases and units of arguments.
     #[serde(default)]
     pub parameters: Vec<ParameterRule>,
+    /// Routes that give the same answers, in the order in which a failed read tries them. The endpoint
+    /// `*` stands for the one of the same name.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub fallback: Vec<Route>,
 }
 
 /// What local configuration adds to one argument.
@@ -56,6 +60,7 @@ impl RouteRule {
             withhold: Vec::new(),
             fields: Vec::new(),
             parameters: Vec::new(),
+            fallback: Vec::new(),
         }
     }
 
@@ -73,6 +78,7 @@ impl RouteRule {
                 all.withhold.extend(rule.withhold);
                 all.fields.extend(rule.fields);
                 all.parameters.extend(rule.parameters);
+                all.fallback.extend(rule.fallback);
                 all
             })
     }

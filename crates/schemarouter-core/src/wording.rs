@@ -87,3 +87,30 @@ pub fn identifier_words(text: &str) -> impl Iterator<Item = &str> {
         Some(word)
     })
 }
+
+/// Text that cannot act on a terminal or reorder its surroundings: control and direction characters are
+/// in JSON's `\u` form, which leaves JSON text meaning what it did.
+pub fn inert(text: &str, keeps_lines: bool) -> Cow<'_, str> {
+    let is_active = |character: char| {
+        let is_layout = keeps_lines && matches!(character, '\n' | '\t');
+        (character.is_control() && !is_layout)
+            || matches!(character, '\u{202a}'..='\u{202e}' | '\u{2066}'..='\u{2069}')
+    };
+    if !text.contains(is_active) {
+        return text.into();
+    }
+    let mut safe = String::with_capacity(text.len() + 16);
+    for character in text.replace("\r\n", "\n").chars() {
+        match character {
+            '\n' | '\t' if !keeps_lines => safe.push(' '),
+            _ if is_active(character) => safe.push_str(&format!("\\u{:04x}", u32::from(character))),
+            _ => safe.push(character),
+        }
+    }
+    safe.into()
+}
+
+/// The URL without its user, query and fragment, any of which may hold a secret.
+pub fn public_url(url: &url::Url) -> String {
+    format!("{}{}", url.origin().ascii_serialization(), url.path())
+}

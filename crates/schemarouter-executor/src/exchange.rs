@@ -1,13 +1,12 @@
 //! Sending one cleared call, page by page, and filling in its result.
 
-use std::time::{Duration, Instant};
-
 use schemarouter_core::{
-    Arguments, Call, CallResult, Effect, Error, ErrorCode, Failure, Invocation, Json, NextPage,
-    Outcome, Payload, Reply, Result,
+    Arguments, Call, CallResult, Effect, Error, ErrorCode, Failure, Json, NextPage, Outcome,
+    Payload, Reply, Result,
 };
 
 use crate::{
+    attempts::Attempts,
     gate::{Cleared, Gate},
     join::join_pages,
     reply::{Page, explain, read_page},
@@ -15,10 +14,6 @@ use crate::{
     withheld::{WithheldValues, undeclared_paths},
 };
 
-/// How long past its deadline an invoker has to say how far the call got.
-const GRACE: Duration = Duration::from_millis(250);
-/// A longer timeout may lie beyond what the clock can hold.
-const MAX_TIMEOUT: Duration = Duration::from_secs(365 * 24 * 60 * 60);
 const NO_NEW_PAGE: &str = "there may be more pages, but the server names no new one to follow";
 
 pub(crate) struct Exchange<'a> {
@@ -26,6 +21,8 @@ pub(crate) struct Exchange<'a> {
     cleared: &'a Cleared,
     result: &'a mut CallResult,
     withheld: WithheldValues,
+    /// Whether the route failed before its first page, for a cause that may pass.
+    is_down: bool,
 }
 
 impl<'a> Exchange<'a> {
@@ -39,14 +36,16 @@ impl<'a> Exchange<'a> {
             cleared,
             result,
             withheld: WithheldValues::default(),
+            is_down: false,
         }
     }
 
-    pub(crate) async fn run(mut self) -> Result<()> {
+    /// Fills in the result, and says whether the route is down.
+    pub(crate) async fn run(mut self) -> bool {
         self.result
             .warnings
             .extend(undeclared_paths(&self.cleared.endpoint));
-        let outcome = self.exchange().await;
+        self.result.error = self.exchange().await.err();
         if self
             .result
             .next_page
@@ -55,7 +54,7 @@ impl<'a> Exchange<'a> {
         {
             self.warn("there are more pages, but the way to the next one holds a withheld value; raise `max_pages` to read on");
         }
-        outcome
+        self.is_down
     }
 
     async fn exchange(&mut self) -> Result<()> {
@@ -72,7 +71,7 @@ impl<'a> Exchange<'a> {
             self.finish_write(first);
             return Ok(());
         }
-        if self.gate.options.max_pages.unwrap_or(1) <= 1 {
+        if self.gate.run.options.max_pages.unwrap_or(1) <= 1 {
             self.result.data = self.accept(first)?;
             return Ok(());
         }
@@ -94,7 +93,7 @@ impl<'a> Exchange<'a> {
     }
 
     fn read(&self, payload: Payload) -> Result<Page> {
-        let Gate { executor, call, .. } = self.gate;
+        let (executor, call) = (self.gate.run.executor, self.gate.call);
         let Cleared {
             endpoint, effect, ..
         } = self.cleared;
@@ -127,7 +126,7 @@ impl<'a> Exchange<'a> {
     /// Reads further pages. After a failure the result keeps those read so far, and where to go on.
     async fn follow(&mut self, pages: &mut Vec<Json>, mut latest: Payload) -> Result<()> {
         let (mut sent, mut followed) = (vec![self.gate.call.arguments.clone()], Vec::new());
-        while pages.len() < self.gate.options.max_pages.unwrap_or(1) {
+        while pages.len() < self.gate.run.options.max_pages.unwrap_or(1) {
             let Some(next) = self.result.next_page.clone() else {
                 break;
             };
@@ -153,7 +152,7 @@ impl<'a> Exchange<'a> {
             let input = check_input(
                 &call,
                 &self.cleared.endpoint,
-                &self.gate.executor.validators,
+                &self.gate.run.executor.validators,
             )?;
             let reply = self
                 .send(&call, input.body.as_ref(), next.url.as_deref())
@@ -198,35 +197,22 @@ impl<'a> Exchange<'a> {
         body: Option<&Json>,
         page_url: Option<&str>,
     ) -> Result<Reply> {
-        let (limits, cleared) = (&self.gate.executor.limits, self.cleared);
+        let (limits, cleared) = (&self.gate.run.executor.limits, self.cleared);
         let max_response_bytes = limits
             .max_response_bytes
             .saturating_sub(self.result.response_bytes);
-        let timeout = limits.timeout.min(MAX_TIMEOUT);
-        let invocation = Invocation {
-            endpoint: &cleared.endpoint,
-            effect: cleared.effect,
-            deadline: Instant::now() + timeout,
-            arguments: &call.arguments,
+        let attempts = Attempts {
+            gate: self.gate,
+            cleared,
+            call,
             body,
-            files: &cleared.input.files,
-            fields: &call.fields,
             page_url,
             max_response_bytes,
-            progress: self.gate.options.progress.as_ref(),
         };
-        let answer =
-            tokio::time::timeout(timeout + GRACE, cleared.invoker.invoke(invocation)).await;
-        let answer = answer.unwrap_or_else(|_| {
-            let message = format!(
-                "`{}` did not answer within {:?}",
-                call.route, limits.timeout
-            );
-            let error = Error::new(ErrorCode::Timeout, message)
-                .with_hint("raise `timeout_seconds` under [limits] in config.toml");
-            Err(Failure::unknown(error).transient())
-        });
-        let mut reply = answer.map_err(|failure| self.fail(failure))?;
+        let mut reply = attempts
+            .send()
+            .await
+            .map_err(|failure| self.fail(*failure))?;
         self.result.outcome = Outcome::Done;
         if reply.payload.size() > max_response_bytes {
             reply.payload = Payload::too_large(limits.max_response_bytes);
@@ -249,6 +235,7 @@ impl<'a> Exchange<'a> {
     }
 
     fn fail(&mut self, failure: Failure) -> Error {
+        self.is_down = failure.retry_after.is_some() && self.result.outcome == Outcome::NotSent;
         if failure.outcome != Outcome::NotSent {
             self.result.outcome = failure.outcome;
         }

@@ -1,12 +1,14 @@
-//! Running calls in order, with a trace.
+//! The executor's parts, and the ways to start a run.
 
 use std::sync::Arc;
 
-use schemarouter_core::{Call, CallResult, Effect, Error, Event, Result, Run, TraceStore};
-use tokio::time::Instant;
+use schemarouter_core::{Call, CallResult, Exporter, Plan, Result, Run, TraceStore};
 
 use crate::{
-    Limits, Policy, Resolver, RunOptions, exchange::Exchange, gate::Gate, recorder::Recorder,
+    Health, HealthPolicy, Hook, Limits, Policy, Resolver, Retry, RunBudget, RunOptions,
+    ready::check_ready,
+    recorder::Recorder,
+    running::{Purpose, Running},
     validate::Validators,
 };
 
@@ -15,8 +17,13 @@ use crate::{
 pub struct Executor {
     pub(crate) policy: Policy,
     pub(crate) limits: Limits,
+    pub(crate) retry: Retry,
+    pub(crate) budget: RunBudget,
+    pub(crate) health: Health,
+    pub(crate) hooks: Vec<Arc<dyn Hook>>,
     pub(crate) validators: Validators,
     traces: Option<Arc<dyn TraceStore>>,
+    exporters: Vec<Arc<dyn Exporter>>,
 }
 
 impl Executor {
@@ -36,9 +43,54 @@ impl Executor {
         self
     }
 
+    /// Sends the structure of every run to `exporter` as well.
+    #[must_use]
+    pub fn with_exporter(mut self, exporter: Arc<dyn Exporter>) -> Self {
+        self.exporters.push(exporter);
+        self
+    }
+
+    /// Retries like this in every run that does not say otherwise.
+    #[must_use]
+    pub fn with_retry(mut self, retry: Retry) -> Self {
+        self.retry = retry;
+        self
+    }
+
+    /// Holds every run to `budget`.
+    #[must_use]
+    pub fn with_budget(mut self, budget: RunBudget) -> Self {
+        self.budget = budget;
+        self
+    }
+
+    /// Cools failing routes down like this.
+    #[must_use]
+    pub fn with_health(mut self, policy: HealthPolicy) -> Self {
+        self.health = Health::new(policy);
+        self
+    }
+
+    /// Adds a hook after those that it has.
+    #[must_use]
+    pub fn with_hook(mut self, hook: Arc<dyn Hook>) -> Self {
+        self.hooks.push(hook);
+        self
+    }
+
     /// Its policy.
     pub fn policy(&self) -> &Policy {
         &self.policy
+    }
+
+    /// Its limits.
+    pub fn limits(&self) -> &Limits {
+        &self.limits
+    }
+
+    /// What it knows of failing routes.
+    pub fn health(&self) -> &Health {
+        &self.health
     }
 
     /// Its trace store.
@@ -46,86 +98,57 @@ impl Executor {
         self.traces.as_ref()
     }
 
+    /// Waits until every run so far is stored and exported.
+    pub async fn flush(&self) -> Result<()> {
+        let mut outcome = match &self.traces {
+            Some(traces) => traces.flush().await,
+            None => Ok(()),
+        };
+        for exporter in &self.exporters {
+            outcome = outcome.and(exporter.flush().await);
+        }
+        outcome
+    }
+
     /// Makes `calls` in order, and stops at the first failure. If any of them would be refused, none
     /// is sent.
     pub async fn run(&self, resolver: &dyn Resolver, calls: &[Call], options: &RunOptions) -> Run {
-        let recorder = Recorder::start(self.traces.as_deref(), calls, options);
-        let gates: Vec<_> = calls
-            .iter()
-            .map(|call| Gate {
-                executor: self,
-                resolver,
-                options,
-                call,
-            })
-            .collect();
-        let mut results = Vec::with_capacity(calls.len());
-        let mut has_written = false;
-        // The first call is checked as it starts.
-        if let Some((gate, refusal)) = gates
-            .iter()
-            .skip(1)
-            .find_map(|gate| Some((gate, gate.check().err()?)))
-        {
-            let result = CallResult {
-                error: Some(refusal),
-                ..CallResult::not_sent(gate.call)
-            };
-            recorder.call_finished(gate.call, &result, std::time::Duration::ZERO);
-            results.push(result);
-        }
-        for gate in &gates {
-            if failure(&results).is_some() {
-                break;
-            }
-            let (started, mut result) = (Instant::now(), CallResult::not_sent(gate.call));
-            result.error = self
-                .call(gate, &recorder, &mut result, &mut has_written)
-                .await
-                .err();
-            recorder.call_finished(gate.call, &result, started.elapsed());
-            results.push(result);
-        }
-        let error = failure(&results).cloned();
-        recorder.record(|| Event::RunFinished {
-            error: error.as_ref().map(|error| error.code),
-        });
-        if has_written && let (Err(lost), Some(last)) = (recorder.flush().await, results.last_mut())
-        {
-            last.warnings
-                .push(format!("the end of this run is not in its trace: {lost}"));
-        }
-        Run {
-            run_id: recorder.run_id,
-            results,
-            error,
-        }
+        let running = self.start(resolver, options);
+        running.recorder.run_started(calls, None);
+        running.run(calls, &[]).await
     }
 
-    async fn call(
+    /// Makes a plan's calls. The error is for a plan that is not `ready`; any other failure is in the
+    /// [`Run`], beside what was done before it.
+    pub async fn run_plan(
         &self,
-        gate: &Gate<'_>,
-        recorder: &Recorder<'_>,
-        result: &mut CallResult,
-        has_written: &mut bool,
-    ) -> Result<()> {
-        let cleared = gate.check()?;
-        let mut has_waited = gate.approve(&cleared).await?;
-        recorder.call_started(gate.call, &cleared.endpoint, cleared.effect);
-        if cleared.effect != Effect::ReadOnly {
-            recorder
-                .flush()
-                .await
-                .map_err(|error| error.about("a write is not sent unless its trace is kept"))?;
-            (has_waited, *has_written) = (true, true);
-        }
-        if has_waited {
-            gate.recheck(&cleared)?;
-        }
-        Exchange::new(gate, &cleared, result).run().await
+        resolver: &dyn Resolver,
+        plan: &Plan,
+        options: &RunOptions,
+    ) -> Result<Run> {
+        let calls: Vec<Call> = plan.calls.iter().map(Call::from).collect();
+        let running = self.start(resolver, options);
+        running.recorder.run_started(&calls, Some(plan));
+        check_ready(plan).inspect_err(|error| running.recorder.run_finished(Some(error)))?;
+        Ok(running.run(&calls, &plan.warnings).await)
     }
-}
 
-fn failure(results: &[CallResult]) -> Option<&Error> {
-    results.last()?.error.as_ref()
+    /// Sends a read once, to learn whether its route works. It passes the gate and the hooks like any
+    /// call, ignores cooldowns and fallbacks, and leaves no trace.
+    pub async fn probe(&self, resolver: &dyn Resolver, call: &Call) -> CallResult {
+        let options = RunOptions {
+            read_only: true,
+            retry: Some(Retry::never()),
+            ..RunOptions::default()
+        };
+        let recorder = Recorder::new(None, &[], &options);
+        Running::new(self, resolver, &options, recorder, Purpose::Probe)
+            .call(call)
+            .await
+    }
+
+    fn start<'a>(&'a self, resolver: &'a dyn Resolver, options: &'a RunOptions) -> Running<'a> {
+        let recorder = Recorder::new(self.traces.as_deref(), &self.exporters, options);
+        Running::new(self, resolver, options, recorder, Purpose::Answer)
+    }
 }

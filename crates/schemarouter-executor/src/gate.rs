@@ -5,7 +5,8 @@ use std::sync::Arc;
 use schemarouter_core::{Call, Effect, Endpoint, Error, ErrorCode, Invoker, Result, Trust};
 
 use crate::{
-    Executor, Pending, Resolver, RunOptions,
+    Pending,
+    running::Running,
     validate::{Input, check_input},
 };
 
@@ -19,17 +20,37 @@ pub(crate) struct Cleared {
 
 /// The checks on one call.
 pub(crate) struct Gate<'a> {
-    pub(crate) executor: &'a Executor,
-    pub(crate) resolver: &'a dyn Resolver,
-    pub(crate) options: &'a RunOptions,
+    pub(crate) run: &'a Running<'a>,
     pub(crate) call: &'a Call,
+    /// The read that it is a fallback for. It may do and show no more than that one.
+    pub(crate) in_place_of: Option<&'a Endpoint>,
 }
 
-impl Gate<'_> {
+impl<'a> Gate<'a> {
+    pub(crate) fn new(run: &'a Running<'a>, call: &'a Call) -> Self {
+        Self {
+            run,
+            call,
+            in_place_of: None,
+        }
+    }
+
+    pub(crate) fn pending(&self, cleared: &'a Cleared) -> Pending<'a> {
+        Pending {
+            call: self.call,
+            endpoint: &cleared.endpoint,
+            effect: cleared.effect,
+        }
+    }
+
     pub(crate) fn check(&self) -> Result<Cleared> {
-        let (policy, call, route) = (&self.executor.policy, self.call, &self.call.route);
-        let target = self.resolver.resolve(route)?;
-        let endpoint = target.endpoint.clone().annotated(&policy.routes);
+        let (policy, call, route) = (&self.run.executor.policy, self.call, &self.call.route);
+        let target = self.run.resolver.resolve(route)?;
+        let endpoint = target
+            .endpoint
+            .clone()
+            .annotated(&policy.routes)
+            .withholding(self.in_place_of.map_or(&[], Endpoint::withheld));
         let claimed = endpoint.spec().effect;
         let effect = endpoint.effect(target.trust);
         let untrusted =
@@ -49,7 +70,8 @@ impl Gate<'_> {
             error
         };
         policy.check(route, effect).map_err(explain)?;
-        if self.options.read_only && effect != Effect::ReadOnly {
+        if (self.run.options.read_only || self.in_place_of.is_some()) && effect != Effect::ReadOnly
+        {
             return Err(explain(Error::new(
                 ErrorCode::PolicyDenied,
                 format!("`{route}` is {effect}, and this run may only read"),
@@ -71,7 +93,7 @@ impl Gate<'_> {
                 format!("`{route}` cannot run: {cause}"),
             ));
         }
-        let input = check_input(call, &endpoint, &self.executor.validators)?;
+        let input = check_input(call, &endpoint, &self.run.executor.validators)?;
         for path in &call.fields {
             endpoint.field(path)?;
         }
@@ -108,30 +130,24 @@ impl Gate<'_> {
     /// Waits for approval where it is needed, and says whether it was.
     pub(crate) async fn approve(&self, cleared: &Cleared) -> Result<bool> {
         if !self
+            .run
             .executor
             .policy
             .approval
-            .max(self.options.approval)
+            .max(self.run.options.approval)
             .covers(cleared.effect)
         {
             return Ok(false);
         }
         let route = &self.call.route;
-        let Some(approver) = &self.options.approver else {
+        let Some(approver) = &self.run.options.approver else {
             return Err(Error::new(
                 ErrorCode::NotApproved,
                 format!("`{route}` needs approval, and there is nobody to ask"),
             )
             .with_hint("give the run an approver"));
         };
-        match approver
-            .approve(Pending {
-                call: self.call,
-                endpoint: &cleared.endpoint,
-                effect: cleared.effect,
-            })
-            .await?
-        {
+        match approver.approve(self.pending(cleared)).await? {
             true => Ok(true),
             false => Err(Error::new(
                 ErrorCode::NotApproved,

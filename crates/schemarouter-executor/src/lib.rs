@@ -2,7 +2,8 @@
 //!
 //! For each [`Call`](schemarouter_core::Call) the [`Executor`] looks the route up, applies [`Policy`],
 //! compares fingerprints, validates arguments and fields, waits for approval and checks again. Only
-//! then does it reach the invoker. The reply is validated whole and cut down to the wanted fields.
+//! then does it reach the invoker, within its [`RunBudget`] and as often as [`Retry`] allows. The reply is
+//! validated whole and cut down to the wanted fields.
 //!
 //! ```
 //! use std::sync::Arc;
@@ -25,23 +26,35 @@
 //! # Ok(()) }
 //! ```
 
+mod amounts;
+mod attempts;
+mod budget;
 mod exchange;
 mod executor;
 mod gate;
+mod health;
+mod hook;
 mod join;
 mod options;
 mod policy;
 mod project;
+mod ready;
 mod recorder;
 mod reply;
-mod seconds;
+mod retry;
+mod running;
 mod target;
 mod validate;
 mod withheld;
 
+pub use amounts::seconds;
+pub use budget::{Cost, RunBudget};
 pub use executor::Executor;
-pub use options::{Approver, Limits, Pending, RunOptions};
+pub use health::{Health, HealthPolicy};
+pub use hook::{Hook, after_call, before_call};
+pub use options::{Approver, Limits, Pending, RunOptions, Update};
 pub use policy::{ApprovalMode, Policy};
 pub use project::{Projection, project};
+pub use retry::Retry;
 pub use target::{Bound, Resolver, SingleTool, Target};
 pub use validate::check_schemas;

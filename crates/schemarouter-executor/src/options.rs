@@ -2,22 +2,26 @@
 
 use std::{sync::Arc, time::Duration};
 
-use schemarouter_core::{BoxFuture, Call, Effect, Endpoint, ProgressSink, Result};
+use schemarouter_core::{
+    BoxFuture, Call, CallResult, Effect, Endpoint, Labels, ProgressSink, Result, RunEvent,
+};
 use serde::{Deserialize, Serialize};
 
-use crate::ApprovalMode;
+use crate::{ApprovalMode, Retry, RunBudget};
 
 /// The bounds on every call.
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
 #[serde(default, deny_unknown_fields)]
 pub struct Limits {
     /// How long one exchange with a tool may take.
-    #[serde(rename = "timeout_seconds", with = "crate::seconds")]
+    #[serde(rename = "timeout_seconds", with = "crate::amounts::seconds")]
     pub timeout: Duration,
     /// The most bytes read for one call, over all of its pages and after decompression.
     pub max_response_bytes: usize,
     /// Whether every violation of the output schema fails a read, not only those that matter to it.
     pub strict_output: bool,
+    /// How many runs of a batch are under way at once.
+    pub max_concurrency: usize,
 }
 
 impl Default for Limits {
@@ -26,6 +30,7 @@ impl Default for Limits {
             timeout: Duration::from_secs(60),
             max_response_bytes: 64 << 20,
             strict_output: false,
+            max_concurrency: 8,
         }
     }
 }
@@ -33,8 +38,14 @@ impl Default for Limits {
 /// What one run may set for itself. None of it allows more than policy does.
 #[derive(Clone, Default)]
 pub struct RunOptions {
-    /// The request's words, for a trace with payloads.
-    pub query: Option<String>,
+    /// What the trace says about the run.
+    pub labels: Labels,
+    /// How it retries, in place of the executor's way.
+    pub retry: Option<Retry>,
+    /// What it may use. The executor's budget holds as well.
+    pub budget: RunBudget,
+    /// How many runs of a batch are under way at once, in place of the number in [`Limits`].
+    pub max_concurrency: Option<usize>,
     /// Whether the trace keeps the request, the arguments and the results.
     pub include_payloads: bool,
     /// How many pages a read may follow; one where unset.
@@ -47,6 +58,17 @@ pub struct RunOptions {
     pub approver: Option<Arc<dyn Approver>>,
     /// Hears how far a long call has got.
     pub progress: Option<Arc<ProgressSink>>,
+    /// Hears each step of the run as it happens. It must not block.
+    pub listener: Option<Arc<dyn Fn(Update) + Send + Sync>>,
+}
+
+/// A step of a run.
+#[derive(Debug, Clone, PartialEq)]
+pub enum Update {
+    /// An event, as its trace has it.
+    Event(RunEvent),
+    /// The result of one call.
+    Result(CallResult),
 }
 
 /// A call that passed every check and waits for a decision.

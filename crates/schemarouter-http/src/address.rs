@@ -1,7 +1,7 @@
 //! URLs that are safe to store and to show.
 
 use percent_encoding::{AsciiSet, NON_ALPHANUMERIC, percent_decode_str, utf8_percent_encode};
-use schemarouter_core::{Error, ErrorCode, Result};
+use schemarouter_core::{Error, ErrorCode, Result, public_url};
 use url::{Host, Url};
 
 /// Everything but RFC 3986's unreserved characters.
@@ -50,11 +50,6 @@ pub fn parse_base_url(text: &str) -> Result<Url> {
         .with_hint("leave it out; a key that belongs in the query is a credential"));
     }
     Ok(url)
-}
-
-/// The URL without its user, query and fragment, any of which may hold a secret.
-pub fn public_url(url: &Url) -> String {
-    format!("{}{}", url.origin().ascii_serialization(), url.path())
 }
 
 /// Whether the query has a parameter that is named like a secret.

@@ -24,7 +24,6 @@ mod response;
 
 pub use address::{
     ALL_BUT_UNRESERVED, encode, has_secret_query, is_loopback, is_url, parse_base_url, parse_url,
-    public_url,
 };
 pub use client::{Client, transport};
 pub use credential::{Credential, Placement};
@@ -32,4 +31,5 @@ pub use redact::{REDACTED, Redactor};
 pub use request::{Body, Part, Request};
 pub use reqwest::{Method, header};
 pub use response::{Response, is_json};
+pub use schemarouter_core::public_url;
 pub use url::Url;

@@ -1,5 +1,5 @@
-//! Read-only views of what SchemaRouter has stored. The command line and library users share them,
-//! and none of them runs a tool.
+//! Read-only views of a registry, its traces and a live router. The command line, the dashboard and
+//! library users share them, and none of them runs a tool.
 //!
 //! ```
 //! use schemarouter_core::MemoryRegistry;
@@ -9,13 +9,20 @@
 //! # Ok::<(), schemarouter_core::Error>(())
 //! ```
 
+mod activity;
 mod drift;
 mod endpoint;
+mod live;
 mod registry;
+mod traces;
+pub mod units;
 
+pub use activity::{ActivityView, RouteActivity, inspect_activity};
 pub use drift::{Addition, Change, Drift};
 pub use endpoint::{EndpointDetail, FieldView, ParameterView};
+pub use live::{ExecutionView, PlannerView, PolicyView, ProbeStatus, ProbeView, RouterView};
 pub use registry::{
     EndpointView, ProvenanceView, RegistryView, ToolDetail, ToolView, inspect_registry,
     inspect_tool,
 };
+pub use traces::{EventView, TraceDetail, TracePage, TraceView, inspect_trace, inspect_traces};

@@ -43,5 +43,5 @@ mod words;
 pub use catalog::{Catalog, Listing};
 pub use evaluation::{Case, Expected, Figures, Scorecard};
 pub use index::Segment;
-pub use plan::{Loader, MAX_CALLS};
+pub use plan::Loader;
 pub use rank::{MAX_CANDIDATES, MAX_QUERY_BYTES};

@@ -3,8 +3,8 @@
 use std::ops::Range;
 
 use schemarouter_core::{
-    Candidate, Endpoint, Error, ErrorCode, Origin, Plan, PlanRequest, PlanStatus, PlannedCall,
-    Result, Route, listed,
+    Candidate, Endpoint, Error, ErrorCode, MAX_CALLS, Origin, Plan, PlanRequest, PlanStatus,
+    PlannedCall, Result, Route, listed,
 };
 
 use crate::{
@@ -18,8 +18,6 @@ use crate::{
     step::{CLEAR, Step},
 };
 
-/// The most calls of one plan.
-pub const MAX_CALLS: usize = 32;
 /// Below this probability that anything fits, there is no route.
 const LEAST_IN_SCOPE: f32 = 0.3;
 const ALTERNATIVES: usize = 4;

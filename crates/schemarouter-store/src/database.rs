@@ -7,8 +7,12 @@ use std::{
 };
 
 use parking_lot::Mutex;
-use rusqlite::{Connection, ErrorCode as SqliteCode, OpenFlags, Row, TransactionBehavior};
+use rusqlite::{
+    Connection, ErrorCode as SqliteCode, OpenFlags, Row, TransactionBehavior, backup::Backup,
+};
 use schemarouter_core::{Error, ErrorCode, Result};
+
+use crate::python;
 
 /// How long to wait for another process's write.
 const MAX_LOCK_WAIT: Duration = Duration::from_secs(60);
@@ -61,33 +65,44 @@ pub(crate) struct Database {
 }
 
 impl Database {
-    pub(crate) fn open(path: &Path, format: &Format, access: Access) -> Result<Self> {
+    /// Connects to a file without looking at it.
+    pub(crate) fn connect(path: &Path, access: Access) -> Result<Self> {
         let flags = match access {
             Access::ReadWrite => create_private(path).map(|()| OpenFlags::SQLITE_OPEN_READ_WRITE),
+            Access::ReadOnly if path.is_dir() => Err(std::io::ErrorKind::IsADirectory.into()),
             Access::ReadOnly => fs::metadata(path).map(|_| OpenFlags::SQLITE_OPEN_READ_ONLY),
         };
         let flags =
             flags.map_err(|error| Error::file(path, &error))? | OpenFlags::SQLITE_OPEN_NO_MUTEX;
         let connection = Connection::open_with_flags(path, flags)
             .map_err(|error| describe(path, error.into()))?;
-        let database = Self {
+        connection
+            .busy_timeout(MAX_LOCK_WAIT)
+            .map_err(|error| describe(path, error.into()))?;
+        Ok(Self {
             path: path.to_owned(),
             connection: Mutex::new(connection),
-        };
+        })
+    }
+
+    pub(crate) fn open(path: &Path, format: &Format, access: Access) -> Result<Self> {
+        let database = Self::connect(path, access)?;
         database.with(|connection| {
-            connection.busy_timeout(MAX_LOCK_WAIT)?;
             let found = recognise(connection, path, format)?;
             match access {
                 _ if found == format.migrations.len() => Ok(()),
                 Access::ReadWrite => migrate(connection, path, format),
-                // A file that its creator has not yet written to holds nothing.
-                Access::ReadOnly if found == 0 => {
-                    *connection = Connection::open_in_memory()?;
+                // An older file is upgraded in a temporary copy.
+                Access::ReadOnly => {
+                    let mut copy = Connection::open("")?;
+                    Backup::new(connection, &mut copy)?.run_to_completion(
+                        i32::MAX,
+                        Duration::from_millis(2),
+                        None,
+                    )?;
+                    *connection = copy;
                     migrate(connection, path, format)
                 }
-                Access::ReadOnly => Err(refusal(path, "is in an older format")
-                    .with_hint("any command that writes to it upgrades it")
-                    .into()),
             }
         })?;
         Ok(database)
@@ -162,6 +177,14 @@ fn recognise(connection: &Connection, path: &Path, format: &Format) -> Result<us
     )?;
     match version as usize {
         0 if id == 0 && tables == 0 => Ok(0),
+        _ if id != format.id && python::kind(connection)?.is_some() => {
+            Err(refusal(path, "was written by Python schemarouter")
+                .with_hint(format!(
+                    "`schemarouter import {}` copies it into your home",
+                    path.display()
+                ))
+                .into())
+        }
         _ if id != format.id => {
             Err(refusal(path, &format!("is not a SchemaRouter {}", format.name)).into())
         }
@@ -198,7 +221,7 @@ fn migrate(connection: &mut Connection, path: &Path, format: &Format) -> Result<
     Ok(transaction.commit()?)
 }
 
-fn refusal(path: &Path, cause: &str) -> Error {
+pub(crate) fn refusal(path: &Path, cause: &str) -> Error {
     Error::new(ErrorCode::Store, format!("`{}` {cause}", path.display()))
 }
 

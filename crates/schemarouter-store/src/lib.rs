@@ -14,8 +14,10 @@
 //! ```
 
 mod database;
+mod python;
 mod registry;
 mod traces;
 
+pub use python::{PythonFile, PythonKind};
 pub use registry::SqliteRegistry;
 pub use traces::SqliteTraces;

@@ -3,59 +3,72 @@
 use std::path::Path;
 
 use schemarouter_core::{Error, ErrorCode, Result, RoutePattern, RouteRule};
-use schemarouter_executor::{Limits, Policy};
+use schemarouter_executor::{HealthPolicy, Limits, Policy, Retry, RunBudget};
 use serde::Deserialize;
 
-use crate::agent::Budget;
+use crate::{CallProbe, CommandHook, agent::Budget};
 
 /// A router's settings.
-#[derive(Debug, Clone, PartialEq, Default)]
+#[derive(Debug, Clone, PartialEq, Default, Deserialize)]
+#[serde(default, deny_unknown_fields)]
 pub struct Config {
     /// What may run, with the `[[route]]` rules.
     pub policy: Policy,
     /// The bounds on every call.
     pub limits: Limits,
+    /// How transient failures are retried.
+    pub retry: Retry,
+    /// What one run may use.
+    pub budget: RunBudget,
+    /// When a failing route is left alone.
+    pub health: HealthPolicy,
+    /// Reads that show whether routes work.
+    #[serde(rename = "probe")]
+    pub probes: Vec<CallProbe>,
+    /// Programs that see each call.
+    #[serde(rename = "hook")]
+    pub hooks: Vec<CommandHook>,
+    /// Where spans are sent.
+    #[cfg(feature = "otlp")]
+    pub telemetry: Option<crate::Collector>,
     /// How much an agent is shown.
     pub gateway: Budget,
-}
-
-#[derive(Default, Deserialize)]
-#[serde(default, deny_unknown_fields)]
-struct File {
-    policy: Policy,
-    limits: Limits,
-    route: Vec<RouteRule>,
-    gateway: Budget,
+    /// Further `[[route]]` rules, which [`Config::parse`] and a router's builder move into the policy.
+    pub route: Vec<RouteRule>,
 }
 
 impl Config {
     /// Reads TOML. An unknown key is an error.
     pub fn parse(text: &str) -> Result<Self> {
-        let File {
-            policy,
-            limits,
-            route,
-            gateway,
-        } = toml::from_str(text).map_err(|error| invalid(text, &error))?;
-        let config = Self {
-            policy: Policy {
-                routes: route,
-                ..policy
-            },
-            limits,
-            gateway,
-        };
+        let mut config: Self = toml::from_str(text).map_err(|error| invalid(text, &error))?;
+        config.policy.routes.append(&mut config.route);
         let Policy {
             allow,
             deny,
             routes,
             ..
         } = &config.policy;
+        let tables = routes
+            .iter()
+            .map(|rule| &rule.pattern)
+            .chain(config.hooks.iter().map(|hook| &hook.pattern))
+            .chain(config.probes.iter().flat_map(|probe| &probe.covers));
         allow
             .iter()
             .chain(deny)
-            .chain(routes.iter().map(|rule| &rule.pattern))
+            .chain(&config.retry.repeatable)
+            .chain(tables)
             .try_for_each(check_pattern)?;
+        if config
+            .hooks
+            .iter()
+            .any(|hook| hook.before.is_empty() && hook.after.is_empty())
+        {
+            return Err(
+                Error::new(ErrorCode::InvalidConfig, "a [[hook]] names no program")
+                    .with_hint("give it `before = [\"PROGRAM\"]`, or `after`"),
+            );
+        }
         Ok(config)
     }
 

@@ -184,4 +184,8 @@ impl Invoker for Native {
             Ok(Payload::Json((self.0)(call.body.map_or("null", Json::text))?.await?).into())
         })
     }
+
+    fn is_remote(&self) -> bool {
+        false
+    }
 }

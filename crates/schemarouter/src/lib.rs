@@ -19,31 +19,40 @@
 //! # Ok(()) }
 //! ```
 //!
-//! The features `mcp`, `openapi`, `optimade` and `sqlite` are on by default. Without them a router has Rust functions,
+//! The features `mcp`, `openapi`, `optimade`, `otlp` and `sqlite` are on by default. Without them a router has Rust functions,
 //! tool files and adapters of your own, in memory.
 
 pub mod agent;
+mod command_hook;
 mod config;
 mod files;
 mod function;
 #[cfg(feature = "sqlite")]
 mod home;
+#[cfg(feature = "sqlite")]
+mod import;
 mod router;
 mod tool_file;
 
+pub use command_hook::CommandHook;
 pub use config::Config;
 pub use files::{MAX_FILE_BYTES, read_file};
 pub use function::Function;
 #[cfg(feature = "sqlite")]
 pub use home::Home;
-pub use router::{Added, IfExists, Refresh, Router, RouterBuilder};
+#[cfg(feature = "sqlite")]
+pub use import::Copied;
+pub use router::{Added, CallProbe, IfExists, Refresh, Router, RouterBuilder};
 /// Specs, traits and the rest of the shared types, for adapters and stores of your own.
 pub use schemarouter_core as core;
 pub use schemarouter_core::{
     Call, CallResult, Candidate, Effect, Error, ErrorCode, FieldPath, Json, JsonKind, Outcome,
     Plan, PlanRequest, PlanStatus, Result, Route, Run, ToolKey,
 };
-pub use schemarouter_executor::{ApprovalMode, Approver, Limits, Pending, Policy, RunOptions};
+pub use schemarouter_executor::{
+    ApprovalMode, Approver, Cost, HealthPolicy, Hook, Limits, Pending, Policy, Retry, RunBudget,
+    RunOptions, Update, after_call, before_call,
+};
 pub use schemarouter_inspect as inspect;
 #[cfg(feature = "mcp")]
 pub use schemarouter_mcp as mcp;
@@ -51,6 +60,8 @@ pub use schemarouter_mcp as mcp;
 pub use schemarouter_openapi::OpenApiSource;
 #[cfg(feature = "optimade")]
 pub use schemarouter_optimade::OptimadeSource;
+#[cfg(feature = "otlp")]
+pub use schemarouter_otlp::Collector;
 pub use schemarouter_planner::{Case, Figures, Scorecard};
 #[cfg(feature = "sqlite")]
 pub use schemarouter_store::{SqliteRegistry, SqliteTraces};

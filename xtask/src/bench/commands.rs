@@ -47,7 +47,7 @@ pub(super) fn run(corpus: &Path) -> Result<()> {
     Ok(())
 }
 
-fn peak_megabytes(home: &Path, arguments: &[&str]) -> Result<u64> {
+pub(super) fn peak_megabytes(home: &Path, arguments: &[&str]) -> Result<u64> {
     let mut command = shell::command(shell::target().join("release/schemarouter"), "--home");
     let used = command
         .arg(home)

@@ -2,19 +2,35 @@
 
 mod commands;
 mod gateway;
+mod inspection;
 mod planning;
 
-use std::time::{Duration, Instant};
+use std::{
+    path::Path,
+    time::{Duration, Instant},
+};
 
 use anyhow::Result;
 
 use crate::{Bench, sets::Set, shell};
 
+type Part = fn(&Path) -> Result<()>;
+
+/// Commands are first, while this process is small: a child's peak memory starts at its parent's.
+const PARTS: [(&str, Part); 3] = [
+    ("commands", commands::run),
+    ("gateway", gateway::run),
+    ("inspection", inspection::run),
+];
+
 pub(crate) fn run(options: &Bench) -> Result<()> {
     shell::run(&mut shell::cargo("build --release"))?;
-    // First, while this process is small: a child's peak memory starts at its parent's.
-    commands::run(&options.corpus)?;
-    gateway::run(&options.corpus)?;
+
+    for (name, part) in PARTS {
+        if options.only.is_empty() || options.only.iter().any(|only| only == name) {
+            part(&options.corpus)?;
+        }
+    }
     options
         .sets
         .iter()

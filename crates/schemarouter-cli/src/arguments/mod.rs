@@ -1,12 +1,14 @@
 //! The command line, as clap reads it. Help and completions come from these definitions.
 
 mod add;
+mod operate;
 mod request;
 
 use std::path::PathBuf;
 
 pub(crate) use add::{Add, AddKind, McpConfig, Naming};
 use clap::{Parser, Subcommand};
+pub(crate) use operate::{Dashboard, Inspect, Prune};
 pub(crate) use request::{Allowances, Call, Plan, Run, RunFlags, Search, Serve, unique};
 use schemarouter::{FieldPath, Route, ToolKey};
 
@@ -34,7 +36,7 @@ pub(crate) enum Command {
     /// Show the product on a small built-in API; needs no network or key
     #[command(after_help = "Example:\n  schemarouter demo --output ./demo")]
     Demo {
-        /// Keep the demo's registry and traces in this folder
+        /// Keep the demo's registry, traces and dashboard in this folder
         #[arg(long, value_name = "DIR")]
         output: Option<PathBuf>,
     },
@@ -99,16 +101,23 @@ pub(crate) enum Command {
         #[command(subcommand)]
         subject: Inspect,
     },
-}
-
-#[derive(Debug, Subcommand)]
-pub(crate) enum Inspect {
-    /// Every tool and endpoint
-    #[command(after_help = "Example:\n  schemarouter inspect registry --json")]
-    Registry,
-    /// One tool in detail, with its compatibility report
-    #[command(after_help = "Example:\n  schemarouter inspect tool github")]
-    Tool { key: ToolKey },
+    /// Write the registry and its runs as one read-only HTML file
+    #[command(after_help = "Example:\n  schemarouter dashboard --output dashboard.html")]
+    Dashboard(Dashboard),
+    /// Run the probes of config.toml once
+    #[command(after_help = "Example:\n  schemarouter health --json")]
+    Health,
+    /// Forget old runs
+    #[command(after_help = "Example:\n  schemarouter prune --before 30d")]
+    Prune(Prune),
+    /// Copy a registry or trace store of Python schemarouter 0.6 into the home
+    #[command(after_help = "Example:\n  schemarouter import ./schemarouter-registry.sqlite3")]
+    Import {
+        file: PathBuf,
+        /// Put its tools in place of different ones of the same name
+        #[arg(long)]
+        replace: bool,
+    },
 }
 
 impl Command {
@@ -117,7 +126,10 @@ impl Command {
         match self {
             Self::Add(add) => matches!(add.kind, AddKind::Mcp(_) | AddKind::McpConfig(_)),
             Self::Run(run) => run.plan.as_ref().is_none_or(|path| path.as_os_str() != "-"),
-            other => matches!(other, Self::Call(_) | Self::Serve(_) | Self::Refresh { .. }),
+            other => matches!(
+                other,
+                Self::Call(_) | Self::Serve(_) | Self::Refresh { .. } | Self::Health
+            ),
         }
     }
 }

@@ -1,19 +1,31 @@
-//! `inspect`. Files are opened read-only, and a missing one is not created.
+//! `inspect` and `dashboard`. Files are opened read-only, and a missing one is not created.
 
 use std::path::PathBuf;
 
 use schemarouter::{
-    Home, Json, SqliteRegistry,
-    core::Trust,
-    inspect::{RegistryView, ToolDetail, inspect_registry, inspect_tool},
+    Home, Json, Result, SqliteRegistry, SqliteTraces,
+    core::{RouteRule, RunId, Trust},
+    inspect::{
+        RegistryView, ToolDetail, inspect_activity, inspect_registry, inspect_tool, inspect_trace,
+        inspect_traces,
+    },
+};
+use serde::Serialize;
+
+use super::{describe, traces};
+use crate::{
+    arguments::{Dashboard, Inspect},
+    exit::Outcome,
+    terminal::{Page, Terminal, counted, method_and_path},
 };
 
-use super::describe;
-use crate::{
-    arguments::Inspect,
-    exit::Outcome,
-    terminal::{Page, Terminal, method_and_path},
-};
+#[derive(Serialize)]
+struct Written {
+    output: PathBuf,
+    tool_count: usize,
+    endpoint_count: usize,
+    run_count: u64,
+}
 
 pub(super) fn inspect(
     subject: Inspect,
@@ -21,22 +33,72 @@ pub(super) fn inspect(
     home: &Home,
     terminal: &Terminal,
 ) -> Outcome {
-    // The home's rules say nothing about another home's registry.
-    let rules = if file.is_some() {
-        Vec::new()
-    } else {
-        home.config()?.policy.routes
+    let store = |file: Option<PathBuf>| {
+        SqliteTraces::open_read_only(file.unwrap_or_else(|| home.traces_path()))
     };
-    let registry =
-        || SqliteRegistry::open_read_only(file.clone().unwrap_or_else(|| home.registry_path()));
     match subject {
         Inspect::Registry => {
-            terminal.show(&inspect_registry(&registry()?, &rules)?, write_registry)
+            let (registry, rules) = open_registry(file, home)?;
+            terminal.show(&inspect_registry(&registry, &rules)?, write_registry)
         }
         Inspect::Tool { key } => {
-            terminal.show(&inspect_tool(&registry()?, &key, &rules)?, write_tool)
+            let (registry, rules) = open_registry(file, home)?;
+            terminal.show(&inspect_tool(&registry, &key, &rules)?, write_tool)
         }
+        Inspect::Traces(filter) => terminal.show(
+            &inspect_traces(&store(file)?, &filter.into())?,
+            traces::write_page,
+        ),
+        Inspect::Trace { run_id } => terminal.show(
+            &inspect_trace(&store(file)?, &RunId(run_id.into()))?,
+            traces::write_trace,
+        ),
     }
+}
+
+pub(super) fn dashboard(
+    Dashboard {
+        registry,
+        traces,
+        output,
+    }: Dashboard,
+    home: &Home,
+    terminal: &Terminal,
+) -> Outcome {
+    let traces = traces
+        .or_else(|| Some(home.traces_path()).filter(|own| registry.is_none() && own.exists()));
+    let (registry, rules) = open_registry(registry, home)?;
+    let registry = inspect_registry(&registry, &rules)?;
+    let activity = traces
+        .map(|path| inspect_activity(&SqliteTraces::open_read_only(path)?))
+        .transpose()?;
+    schemarouter_dashboard::write_dashboard(&output, &registry, activity.as_ref())?;
+    let written = Written {
+        output,
+        tool_count: registry.tool_count,
+        endpoint_count: registry.endpoint_count,
+        run_count: activity.map_or(0, |activity| activity.totals.runs),
+    };
+    terminal.show(&written, |page, written| {
+        page.line(format_args!(
+            "Wrote {}: {}, {}, {}.",
+            written.output.display(),
+            counted(written.tool_count, "tool"),
+            counted(written.endpoint_count, "endpoint"),
+            counted(written.run_count as usize, "run")
+        ));
+    })
+}
+
+/// The home's rules say nothing about another home's registry.
+fn open_registry(file: Option<PathBuf>, home: &Home) -> Result<(SqliteRegistry, Vec<RouteRule>)> {
+    Ok(match file {
+        Some(file) => (SqliteRegistry::open_read_only(file)?, Vec::new()),
+        None => (
+            SqliteRegistry::open_read_only(home.registry_path())?,
+            home.config()?.policy.routes,
+        ),
+    })
 }
 
 fn write_registry(page: &mut Page, registry: &RegistryView) {

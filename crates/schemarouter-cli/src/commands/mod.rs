@@ -4,11 +4,14 @@ mod batch;
 mod client_file;
 mod describe;
 mod eval;
+mod health;
+mod import;
 mod inspect;
 mod plan;
 mod run;
 mod serve;
 mod tools;
+mod traces;
 
 use std::path::{Path, PathBuf};
 
@@ -42,6 +45,12 @@ pub(crate) async fn run(cli: Cli, terminal: &Terminal) -> Outcome {
         Command::Serve(serve) => serve::serve(serve, &home()?, terminal).await,
         Command::Eval { cases } => eval::eval(&cases, &untraced()?, terminal),
         Command::Inspect { db, subject } => inspect::inspect(subject, db, &home()?, terminal),
+        Command::Dashboard(files) => inspect::dashboard(files, &home()?, terminal),
+        Command::Health => health::health(&home()?, terminal).await,
+        Command::Prune(prune) => traces::prune(prune, &home()?, terminal),
+        Command::Import { file, replace } => {
+            import::import(&file, replace, &home()?, terminal).await
+        }
     }
 }
 

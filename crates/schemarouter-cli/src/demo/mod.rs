@@ -2,11 +2,15 @@
 
 mod api;
 
-use std::path::PathBuf;
+use std::{
+    path::{Path, PathBuf},
+    sync::Arc,
+};
 
 use schemarouter::{
     CallResult, Error, ErrorCode, Home, IfExists, OpenApiSource, Router, RunOptions,
-    core::SourceSettings,
+    core::{MemoryTraces, SourceSettings},
+    inspect::inspect_activity,
 };
 use serde::Serialize;
 
@@ -29,6 +33,7 @@ struct Story {
     response_bytes: usize,
     result_bytes: usize,
     home: Option<PathBuf>,
+    dashboard: PathBuf,
 }
 
 #[derive(Serialize)]
@@ -40,7 +45,10 @@ struct Answer {
 pub(crate) async fn run(output: Option<PathBuf>, terminal: &Terminal) -> Outcome {
     let router = output
         .as_ref()
-        .map_or(Ok(Router::builder()), |folder| Home::new(folder).builder())?
+        .map_or(
+            Ok(Router::builder().traces(Arc::new(MemoryTraces::default()))),
+            |folder| Home::new(folder).builder(),
+        )?
         .build();
     let source = OpenApiSource::new(api::start().await?)
         .name("demo/materials".parse()?)
@@ -72,6 +80,7 @@ pub(crate) async fn run(output: Option<PathBuf>, terminal: &Terminal) -> Outcome
         answered().map(|result| result.response_bytes).sum(),
         answered().map(|result| result.data.text().len()).sum(),
     );
+    let dashboard = write_dashboard(&router, output.as_deref())?;
     terminal.show(
         &Story {
             added,
@@ -79,9 +88,25 @@ pub(crate) async fn run(output: Option<PathBuf>, terminal: &Terminal) -> Outcome
             response_bytes,
             result_bytes,
             home: output,
+            dashboard,
         },
         write,
     )
+}
+
+fn write_dashboard(router: &Router, folder: Option<&Path>) -> schemarouter::Result<PathBuf> {
+    let folder = match folder {
+        Some(folder) => folder.to_owned(),
+        None => tempfile::TempDir::with_prefix("schemarouter-demo-")
+            .map_err(|cause| Error::file(&std::env::temp_dir(), &cause))?
+            .keep(),
+    };
+    let (path, activity) = (
+        folder.join("dashboard.html"),
+        router.traces().map(inspect_activity).transpose()?,
+    );
+    schemarouter_dashboard::write_dashboard(&path, &router.inspect()?.registry, activity.as_ref())?;
+    Ok(path)
 }
 
 fn write(page: &mut Page, story: &Story) {
@@ -119,6 +144,10 @@ fn write(page: &mut Page, story: &Story) {
     page.line(format_args!(
         "The API sent {} bytes and the results hold {}: {saved:.0}% smaller.",
         story.response_bytes, story.result_bytes
+    ));
+    page.line(format_args!(
+        "Its dashboard is {}",
+        story.dashboard.display()
     ));
     match &story.home {
         Some(home) => page.line(format_args!("Look inside with `schemarouter --home {} inspect registry`.", home.display())),

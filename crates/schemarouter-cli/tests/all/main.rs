@@ -2,6 +2,7 @@
 #![cfg(test)]
 
 mod adding;
+mod operating;
 mod planning;
 mod running;
 mod site;

@@ -4,8 +4,8 @@ use std::{collections::VecDeque, sync::Arc};
 
 use parking_lot::Mutex;
 use schemarouter_core::{
-    BoxFuture, Call, CallResult, Failure, Invocation, Invoker, Json, NextPage, Payload, Reply,
-    Result, Route, Tool,
+    BoxFuture, Call, CallResult, Error, ErrorCode, Failure, Invocation, Invoker, Json, NextPage,
+    Payload, Reply, Result, Route, Tool,
 };
 use schemarouter_executor::{Executor, Resolver, RunOptions, SingleTool, Target};
 use serde_json::json;
@@ -23,6 +23,7 @@ pub(crate) fn tool(description: &str) -> Tool {
     let endpoints = [
         endpoint("read", "read_only"),
         endpoint("write", "mutating"),
+        endpoint("mirror", "read_only"),
         json!({"name": "free", "effect": "read_only"}),
     ];
     Tool::new(
@@ -94,6 +95,14 @@ impl Resolver for Bench {
 
 pub(crate) fn reply(json: &str) -> Result<Reply, Failure> {
     Ok(Payload::Json(json.to_owned()).into())
+}
+
+/// A failure that may pass, after which the server asks for a pause of so many milliseconds.
+pub(crate) fn busy(pause: u64) -> Result<Reply, Failure> {
+    Err(Failure {
+        retry_after: Some(std::time::Duration::from_millis(pause)),
+        ..Failure::refused(Error::new(ErrorCode::HttpStatus, "503"))
+    })
 }
 
 pub(crate) fn call(endpoint: &str, fields: &[&str]) -> Call {

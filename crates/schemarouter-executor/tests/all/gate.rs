@@ -2,8 +2,8 @@ use std::sync::Arc;
 
 use jiff::Timestamp;
 use schemarouter_core::{
-    BoxFuture, Call, Error, ErrorCode, Json, MemoryTraces, Outcome, Result, RunEvent, RunFilter,
-    RunId, RunSummary, TraceStore,
+    BoxFuture, Call, CallRecord, Error, ErrorCode, Json, MemoryTraces, Outcome, Result, RunEvent,
+    RunFilter, RunId, RunSummary, RunTotals, TraceStore,
 };
 use schemarouter_executor::{ApprovalMode, Executor, Limits, Policy, RunOptions};
 
@@ -133,7 +133,6 @@ async fn traces_hold_payloads_only_when_asked() {
         let traces = Arc::new(MemoryTraces::default());
         let executor = Executor::default().with_traces(traces.clone());
         let options = RunOptions {
-            query: Some("QUERY".into()),
             include_payloads,
             ..RunOptions::default()
         };
@@ -147,8 +146,8 @@ async fn traces_hold_payloads_only_when_asked() {
         let events = traces.events(&run.run_id).unwrap();
         let text = Json::of(&events).unwrap();
         assert_eq!(
-            ["QUERY", "VALUE", "DATA"].map(|payload| text.text().contains(payload)),
-            [include_payloads; 3]
+            ["VALUE", "DATA"].map(|payload| text.text().contains(payload)),
+            [include_payloads; 2]
         );
         assert_eq!(
             events
@@ -180,6 +179,14 @@ impl TraceStore for FullDisk {
     }
 
     fn events(&self, _: &RunId) -> Result<Vec<RunEvent>> {
+        Ok(Vec::new())
+    }
+
+    fn totals(&self) -> Result<RunTotals> {
+        Ok(RunTotals::default())
+    }
+
+    fn calls(&self, _: usize) -> Result<Vec<CallRecord>> {
         Ok(Vec::new())
     }
 

@@ -2,7 +2,10 @@
 #![cfg(test)]
 
 mod bench;
+mod bounds;
 mod gate;
+mod health;
+mod hooks;
 mod pages;
 mod policy;
 mod projection;

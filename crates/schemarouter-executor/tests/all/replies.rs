@@ -194,7 +194,11 @@ async fn a_write_that_timed_out_is_unknown() {
     ] {
         let (bench, started) = (Bench::new([]), tokio::time::Instant::now());
         let result = bench
-            .run(&writer(), call(endpoint, &[]), &RunOptions::default())
+            .run(
+                &writer().with_retry(schemarouter_executor::Retry::never()),
+                call(endpoint, &[]),
+                &RunOptions::default(),
+            )
             .await;
         assert_eq!(
             (result.outcome, result.error.unwrap().code, bench.sent()),

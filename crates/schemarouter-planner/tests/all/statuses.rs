@@ -1,5 +1,5 @@
-use schemarouter_core::{Effect, ErrorCode, PlanRequest, PlanStatus};
-use schemarouter_planner::{MAX_CALLS, MAX_QUERY_BYTES};
+use schemarouter_core::{Effect, ErrorCode, MAX_CALLS, PlanRequest, PlanStatus};
+use schemarouter_planner::MAX_QUERY_BYTES;
 
 use crate::desk::TRACKER;
 

@@ -1,22 +1,25 @@
 //! Run traces in SQLite.
 
+mod rows;
 mod writer;
 
 use std::{path::Path, sync::Arc};
 
 use jiff::Timestamp;
+use rows::{nanoseconds, time};
 use rusqlite::{Row, params};
 use schemarouter_core::{
-    BoxFuture, Error, ErrorCode, Result, RunEvent, RunFilter, RunId, RunSummary, TraceStore,
+    BoxFuture, CallRecord, Error, Result, RunEvent, RunFilter, RunId, RunSummary, RunTotals,
+    TraceStore,
 };
 use writer::Writer;
 
-use crate::database::{Access, Database, Fault, Format, json};
+use crate::database::{Access, Database, Format, json};
 
 const FORMAT: Format = Format {
     name: "trace store",
     id: 0x5352_7472,
-    migrations: &[include_str!("traces_1.sql")],
+    migrations: &[include_str!("traces_1.sql"), include_str!("traces_2.sql")],
 };
 
 /// A [`TraceStore`] in one SQLite file, which any number of processes can share.
@@ -66,19 +69,32 @@ impl TraceStore for SqliteTraces {
                     .query_map([&*after.0], |row| row.try_into())?
                     .next()
                     .transpose()?;
-                end = end.min(found.unwrap_or_default());
+                end = end.min(found.ok_or_else(|| Error::unknown_run(after))?);
             }
             let mut statement = connection.prepare_cached(
-                "SELECT id, started_at, finished_at, routes, event_count, error FROM runs
+                "SELECT * FROM runs
                  WHERE started_at >= ?1 AND (started_at, id) < (?2, ?3)
                    AND (?4 IS NULL OR ?4 = (finished_at IS NOT NULL))
                    AND (?5 IS NULL OR ?5 = (error != 'null'))
+                   AND instr(routes, ?6)
                  ORDER BY started_at DESC, id DESC",
             )?;
             let start = filter.since.map_or(i64::MIN, nanoseconds);
+            // The pattern itself is applied to the rows that hold a piece of it which JSON leaves as it is.
+            let literal = filter
+                .route
+                .as_ref()
+                .and_then(|pattern| pattern.longest_literal().split(['"', '\\']).next());
             let runs = statement.query_and_then(
-                params![start, end.0, end.1, filter.complete, filter.failed],
-                summary,
+                params![
+                    start,
+                    end.0,
+                    end.1,
+                    filter.complete,
+                    filter.failed,
+                    literal.unwrap_or_default()
+                ],
+                rows::summary,
             )?;
             let passing = runs.filter(|run| run.as_ref().map_or(true, |run| filter.admits(run)));
             passing.take(filter.limit.unwrap_or(usize::MAX)).collect()
@@ -103,37 +119,42 @@ impl TraceStore for SqliteTraces {
         })
     }
 
+    fn totals(&self) -> Result<RunTotals> {
+        self.writer.catch_up();
+        self.database.read(|connection| {
+let sql = "SELECT count(*), count(*) FILTER (WHERE error != 'null'), count(*) - count(finished_at) FROM runs";
+let counts: (i64, i64, i64) = connection.query_row(sql, [], |row| row.try_into())?;
+let [runs, failed, incomplete] = <[i64; 3]>::from(counts).map(i64::cast_unsigned);
+Ok(RunTotals { runs, failed, incomplete })
+})
+    }
+
+    fn calls(&self, limit: usize) -> Result<Vec<CallRecord>> {
+        self.writer.catch_up();
+        self.database.read(|connection| {
+            let mut statement = connection.prepare("SELECT * FROM calls ORDER BY at DESC")?;
+            statement
+                .query_and_then([], rows::call)?
+                .take(limit)
+                .collect()
+        })
+    }
+
     fn prune(&self, time: Timestamp) -> Result<usize> {
         self.writer.catch_up();
-        self.database.write(|connection| {
+        let pruned = self.database.write(|connection| {
             // Payloads must not outlive their run in free pages.
             connection.pragma_update(None, "secure_delete", true)?;
             let time = [nanoseconds(time)];
-            connection.execute(
-                "DELETE FROM events WHERE run IN (SELECT id FROM runs WHERE started_at < ?)",
-                time,
-            )?;
-            Ok(connection.execute("DELETE FROM runs WHERE started_at < ?", time)?)
-        })
+            for table in ["events", "calls"] {
+connection.execute(&format!("DELETE FROM {table} WHERE run IN (SELECT id FROM runs WHERE started_at < ?)"), time)?;
+}
+            Ok(connection.execute("DELETE FROM runs WHERE started_at < ?", time)?) })?;
+        self.database.with(|connection| {
+let sql = "SELECT freelist_count * 2 > page_count FROM pragma_freelist_count, pragma_page_count";
+if connection.query_row(sql, [], |row| row.get(0))? { connection.execute_batch("VACUUM")?; }
+Ok(connection.pragma_update(None, "wal_checkpoint", "TRUNCATE")?)
+})?;
+        Ok(pruned)
     }
-}
-
-fn summary(row: &Row<'_>) -> Result<RunSummary, Fault> {
-    Ok(RunSummary {
-        run_id: RunId(row.get(0)?),
-        started_at: time(row.get(1)?)?,
-        finished_at: row.get::<_, Option<i64>>(2)?.map(time).transpose()?,
-        routes: json(row, 3)?,
-        event_count: row.get(4)?,
-        error: json(row, 5)?,
-    })
-}
-
-fn nanoseconds(time: Timestamp) -> i64 {
-    time.as_nanosecond().clamp(i64::MIN.into(), i64::MAX.into()) as i64
-}
-
-fn time(nanoseconds: i64) -> Result<Timestamp> {
-    Timestamp::from_nanosecond(nanoseconds.into())
-        .map_err(|error| Error::new(ErrorCode::Store, error.to_string()))
 }

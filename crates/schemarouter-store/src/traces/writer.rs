@@ -7,12 +7,12 @@ use std::{
 };
 
 use parking_lot::{Condvar, Mutex};
-use rusqlite::{Connection, params};
+
 use schemarouter_core::{Effect, Error, ErrorCode, Event, Result, RunEvent};
 use tokio::sync::oneshot;
 
-use super::nanoseconds;
-use crate::database::{Database, Fault};
+use super::rows::insert;
+use crate::database::Database;
 
 /// How long an event waits for company. With the commit itself that stays within 50 ms.
 const GROUP_WINDOW: Duration = Duration::from_millis(25);
@@ -150,46 +150,4 @@ fn work(database: &Database, shared: &Shared) {
 /// Such an event is never given up: its write is sent as soon as a flush succeeds.
 fn starts_write(event: &RunEvent) -> bool {
     matches!(event.event, Event::CallStarted { effect, .. } if effect != Effect::ReadOnly)
-}
-
-fn insert(connection: &Connection, events: &[RunEvent]) -> Result<(), Fault> {
-    let mut add_event =
-        connection.prepare_cached("INSERT OR REPLACE INTO events VALUES (?, ?, ?, ?)")?;
-    let mut note_run = connection.prepare_cached(
-        "INSERT INTO runs VALUES (?1, ?2, ?3, ?4, ?5, ?6)
-         ON CONFLICT DO UPDATE SET finished_at = ?3, event_count = ?5, error = ?6",
-    )?;
-    for RunEvent {
-        run_id,
-        sequence,
-        at,
-        event,
-    } in events
-    {
-        let at = nanoseconds(*at);
-        add_event.execute(params![
-            &*run_id.0,
-            sequence,
-            at,
-            serde_json::to_string(event)?
-        ])?;
-        let (routes, finished_at, error) = match event {
-            Event::RunStarted { routes, .. } => (routes.as_slice(), None, None),
-            Event::RunFinished { error } => (&[][..], Some(at), *error),
-            _ => (&[][..], None, None),
-        };
-        let (routes, error) = (
-            serde_json::to_string(routes)?,
-            serde_json::to_string(&error)?,
-        );
-        note_run.execute(params![
-            &*run_id.0,
-            at,
-            finished_at,
-            routes,
-            sequence + 1,
-            error
-        ])?;
-    }
-    Ok(())
 }

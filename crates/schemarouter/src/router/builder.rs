@@ -2,8 +2,8 @@
 
 use std::sync::Arc;
 
-use schemarouter_core::{Host, MemoryRegistry, Registry, SourceAdapter, TraceStore};
-use schemarouter_executor::{Executor, Policy};
+use schemarouter_core::{Exporter, Host, MemoryRegistry, Registry, SourceAdapter, TraceStore};
+use schemarouter_executor::{Executor, Hook, Policy};
 
 use super::{Router, Shared};
 use crate::{Config, tool_file::ToolFileAdapter};
@@ -15,6 +15,8 @@ pub struct RouterBuilder {
     traces: Option<Arc<dyn TraceStore>>,
     adapters: Vec<Arc<dyn SourceAdapter>>,
     host: Host,
+    hooks: Vec<Arc<dyn Hook>>,
+    exporters: Vec<Arc<dyn Exporter>>,
 }
 
 impl Default for RouterBuilder {
@@ -34,6 +36,8 @@ impl Default for RouterBuilder {
             traces: None,
             adapters,
             host: Host::default(),
+            hooks: Vec::new(),
+            exporters: Vec::new(),
         }
     }
 }
@@ -74,6 +78,20 @@ impl RouterBuilder {
         self
     }
 
+    /// Adds a hook, after those of the configuration and those added before.
+    #[must_use]
+    pub fn hook(mut self, hook: impl Hook + 'static) -> Self {
+        self.hooks.push(Arc::new(hook));
+        self
+    }
+
+    /// Sends the structure of every run to `exporter`, beside any collector of the configuration.
+    #[must_use]
+    pub fn exporter(mut self, exporter: impl Exporter + 'static) -> Self {
+        self.exporters.push(Arc::new(exporter));
+        self
+    }
+
     /// Looks credentials up by name through `lookup`, not in the environment.
     #[must_use]
     pub fn credentials(
@@ -94,23 +112,50 @@ impl RouterBuilder {
     /// The router.
     pub fn build(self) -> Router {
         let Self {
-            config,
+            mut config,
             registry,
             traces,
             adapters,
             host,
+            hooks,
+            exporters,
         } = self;
-        let mut executor = Executor::new(config.policy, config.limits);
+        config.policy.routes.append(&mut config.route);
+        let mut executor = Executor::new(config.policy, config.limits)
+            .with_retry(config.retry)
+            .with_budget(config.budget)
+            .with_health(config.health);
+        let programs = config
+            .hooks
+            .into_iter()
+            .map(|hook| Arc::new(hook) as Arc<dyn Hook>);
+        executor = programs.chain(hooks).fold(executor, Executor::with_hook);
+        executor = exporters
+            .into_iter()
+            .fold(executor, Executor::with_exporter);
+        #[cfg(feature = "otlp")]
+        if let Some(collector) = config.telemetry {
+            executor = executor.with_exporter(Arc::new(schemarouter_otlp::OtlpExporter::new(
+                collector,
+                host.clone(),
+            )));
+        }
         if let Some(traces) = traces {
             executor = executor.with_traces(traces);
         }
-        Router(Arc::new(Shared {
+        let router = Router(Arc::new(Shared {
             registry,
             executor,
             adapters,
             host,
             snapshot: Default::default(),
             local: Default::default(),
-        }))
+            probes: Default::default(),
+        }));
+        config
+            .probes
+            .into_iter()
+            .for_each(|probe| router.add_call_probe(probe));
+        router
     }
 }

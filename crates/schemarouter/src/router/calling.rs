@@ -3,8 +3,7 @@
 use std::collections::BTreeMap;
 
 use schemarouter_core::{
-    Arguments, Call, CallResult, Error, ErrorCode, Json, Plan, PlanRequest, PlanStatus,
-    PlannedCall, Result, Route, Run, listed, read_as,
+    Arguments, Call, CallResult, Json, Plan, PlanRequest, Result, Route, Run, read_as,
 };
 use schemarouter_executor::{ApprovalMode, RunOptions};
 
@@ -13,9 +12,14 @@ use super::{Router, snapshot::Routes};
 impl Router {
     /// Plans a request and runs it with default options: the shortest way from words to data.
     pub async fn invoke(&self, request: impl Into<PlanRequest>) -> Result<Vec<CallResult>> {
-        self.run(&self.plan(&request.into())?, &RunOptions::default())
+        self.answer(&request.into(), &RunOptions::default())
             .await?
             .into_results()
+    }
+
+    /// Plans a request and [runs](Self::run) the plan.
+    pub async fn answer(&self, request: &PlanRequest, options: &RunOptions) -> Result<Run> {
+        self.run(&self.plan(request)?, options).await
     }
 
     /// Runs a plan that nobody has looked at. Words can be misread, so each write waits for approval.
@@ -33,17 +37,7 @@ impl Router {
     /// Runs a plan that the caller has reviewed. The error is for a plan that is not `ready`; any other
     /// failure is in the [`Run`], beside what was done before it.
     pub async fn execute(&self, plan: &Plan, options: &RunOptions) -> Result<Run> {
-        check_ready(plan)?;
-        let calls: Vec<Call> = plan.calls.iter().map(Call::from).collect();
-        let options = RunOptions {
-            query: Some(plan.query.clone()),
-            ..options.clone()
-        };
-        let mut run = self.0.executor.run(&Routes(self), &calls, &options).await;
-        if let Some(first) = run.results.first_mut() {
-            first.warnings.splice(0..0, plan.warnings.iter().cloned());
-        }
-        Ok(run)
+        self.0.executor.run_plan(&Routes(self), plan, options).await
     }
 
     /// Makes one call by its exact route.
@@ -75,66 +69,4 @@ impl Router {
         };
         Ok(texts.iter().map(read).collect())
     }
-}
-
-fn check_ready(plan: &Plan) -> Result<()> {
-    let is_incomplete = |call: &&PlannedCall| {
-        !call.missing_required_arguments.is_empty() || !call.unused_constraints.is_empty()
-    };
-    let routes = || {
-        plan.calls
-            .iter()
-            .map(PlannedCall::route)
-            .chain(plan.alternatives.iter().map(|other| other.route.clone()))
-    };
-    let (message, hint) = match (plan.status, plan.calls.iter().find(is_incomplete)) {
-        _ if plan.calls.len() > schemarouter_planner::MAX_CALLS => (
-            format!(
-                "a plan has at most {} calls",
-                schemarouter_planner::MAX_CALLS
-            ),
-            "split it".to_owned(),
-        ),
-        (PlanStatus::Ready, _) if !plan.calls.is_empty() => return Ok(()),
-        (PlanStatus::NeedsArguments, Some(call)) => shortfall(call),
-        (PlanStatus::Ambiguous, _) => (
-            format!("several routes fit: {}", listed(routes())),
-            "say more, or name one of them".to_owned(),
-        ),
-        (PlanStatus::NoRoute, _) => (
-            "no registered route does this".to_owned(),
-            "a search lists the nearest ones".to_owned(),
-        ),
-        _ => ("the plan is not ready".to_owned(), "plan again".to_owned()),
-    };
-    Err(Error::new(ErrorCode::NotReady, message)
-        .with_hint(plan.warnings.first().cloned().unwrap_or(hint)))
-}
-
-fn shortfall(call: &PlannedCall) -> (String, String) {
-    let route = call.route();
-    let Some(first) = call.missing_required_arguments.first() else {
-        let message = format!(
-            "`{route}` would ignore {}",
-            listed(&call.unused_constraints)
-        );
-        return (
-            message,
-            format!(
-                "give it as `name=value`, or leave it out; describing `{route}` lists its arguments"
-            ),
-        );
-    };
-    let source = call
-        .argument_sources
-        .get(first)
-        .map(|source| format!("; `{source}` returns it"))
-        .unwrap_or_default();
-    (
-        format!(
-            "`{route}` needs {}",
-            listed(&call.missing_required_arguments)
-        ),
-        format!("give it as `{first}=VALUE`{source}"),
-    )
 }

@@ -1,7 +1,10 @@
 //! The router: a registry, a planner and an executor as one value.
 
+mod batch;
 mod builder;
 mod calling;
+mod health;
+mod live;
 mod snapshot;
 mod tools;
 
@@ -9,6 +12,7 @@ use std::{collections::HashMap, sync::Arc};
 
 use arc_swap::ArcSwapOption;
 pub use builder::RouterBuilder;
+pub use health::CallProbe;
 use parking_lot::RwLock;
 use schemarouter_core::{
     Candidate, Error, ErrorCode, FieldPath, Host, Plan, PlanRequest, PlannedCall, Registry, Result,
@@ -17,6 +21,8 @@ use schemarouter_core::{
 use schemarouter_executor::{Bound, Executor, Policy};
 use schemarouter_inspect::EndpointDetail;
 use snapshot::Snapshot;
+#[cfg(feature = "sqlite")]
+pub(crate) use tools::NATIVE;
 pub use tools::{Added, IfExists, Refresh};
 
 /// Plans requests over registered tools, and runs plans through the executor. Clones share everything,
@@ -32,6 +38,7 @@ struct Shared {
     snapshot: ArcSwapOption<Snapshot>,
     /// Invokers that this program bound itself. They win over stored bindings.
     local: RwLock<HashMap<ToolKey, Bound>>,
+    probes: health::Probes,
 }
 
 impl Router {
@@ -117,12 +124,9 @@ impl Router {
         self.0.executor.traces().map(|traces| &**traces)
     }
 
-    /// Waits until the events of every run so far are stored.
+    /// Waits until the events of every run so far are stored and exported.
     pub async fn flush(&self) -> Result<()> {
-        match self.traces() {
-            Some(traces) => traces.flush().await,
-            None => Ok(()),
-        }
+        self.0.executor.flush().await
     }
 
     /// Its policy.

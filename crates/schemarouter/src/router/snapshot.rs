@@ -214,6 +214,9 @@ pub(super) fn unbound(record: &ToolRecord) -> Error {
         record.registration.adapter.as_str(),
         &record.provenance.declared_url,
     ) {
+        (kind @ ("mcp" | "optimade"), _) => {
+            format!("add its server again with `add {kind} --name {key} --replace`")
+        }
         ("openapi", declared) => {
             let named = declared
                 .as_ref()

@@ -15,7 +15,7 @@ use super::{Router, snapshot::unbound};
 use crate::Function;
 
 /// The adapter named for tools that a program registers itself.
-const NATIVE: &str = "native";
+pub(crate) const NATIVE: &str = "native";
 
 /// What to do when a tool of the same name is registered already.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
@@ -43,6 +43,24 @@ pub struct Added {
     pub hint: Option<String>,
     /// What its source declares and cannot be honoured in full.
     pub compatibility: Vec<CompatibilityNote>,
+}
+
+impl Added {
+    pub(crate) fn new(record: ToolRecord, tool: &Tool) -> Self {
+        let bound_to = record
+            .registration
+            .binding
+            .as_ref()
+            .map(|binding| binding.target.clone());
+        Self {
+            endpoint_count: record.endpoint_count,
+            bound: bound_to.is_some(),
+            hint: unbound(&record).hint.filter(|_| bound_to.is_none()),
+            bound_to,
+            tool: record.key,
+            compatibility: tool.header().compatibility.clone(),
+        }
+    }
 }
 
 /// A source as it is now, beside its registered tool. Nothing changes until it is accepted.
@@ -87,19 +105,7 @@ impl Router {
             },
         )?;
         self.0.local.write().remove(&record.key);
-        let bound_to = record
-            .registration
-            .binding
-            .as_ref()
-            .map(|binding| binding.target.clone());
-        Ok(Added {
-            endpoint_count: record.endpoint_count,
-            bound: bound_to.is_some(),
-            hint: unbound(&record).hint.filter(|_| bound_to.is_none()),
-            bound_to,
-            tool: record.key,
-            compatibility: tool.header().compatibility.clone(),
-        })
+        Ok(Added::new(record, &tool))
     }
 
     /// Registers a Rust function as a tool, and binds it.
@@ -243,7 +249,7 @@ impl Router {
         })
     }
 
-    fn put(
+    pub(crate) fn put(
         &self,
         tool: &Tool,
         registration: Registration,

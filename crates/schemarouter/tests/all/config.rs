@@ -58,3 +58,22 @@ fn a_mistake_names_its_line_and_the_way_out() {
     }
     assert!(Config::parse("[limits]\ntimeout_seconds = -1").is_err());
 }
+
+#[test]
+fn every_example_of_the_manual_is_valid() {
+    let pages = ["configuration", "operating"].map(|page| {
+        std::fs::read_to_string(format!(
+            "{}/../../docs/{page}.md",
+            env!("CARGO_MANIFEST_DIR")
+        ))
+        .unwrap()
+    });
+    let examples: Vec<_> = pages
+        .iter()
+        .flat_map(|page| page.split("```toml\n").skip(1))
+        .collect();
+    assert!(examples.len() > 3);
+    for example in examples {
+        Config::parse(example.split("```").next().unwrap()).unwrap();
+    }
+}

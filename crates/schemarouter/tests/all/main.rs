@@ -4,3 +4,4 @@
 mod config;
 mod functions;
 mod homes;
+mod operating;

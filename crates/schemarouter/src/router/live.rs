@@ -1,0 +1,50 @@
+//! The view of a running router.
+
+use schemarouter_core::{DecisionPolicy, Json, Result, ToolKey};
+use schemarouter_inspect::{ExecutionView, PlannerView, PolicyView, RouterView, inspect_registry};
+
+use super::Router;
+
+impl Router {
+    /// Its tools, planner, policy, bindings and health as they are now. Nothing is called.
+    pub fn inspect(&self) -> Result<RouterView> {
+        let (shared, policy) = (&self.0, self.policy());
+        let registry = inspect_registry(self.registry(), &policy.routes)?;
+        let bound_tools: Vec<ToolKey> = {
+            let local = shared.local.read();
+            let bound = registry
+                .tools
+                .iter()
+                .filter(|tool| match local.get(&tool.key) {
+                    Some(bound) => bound.tool_fingerprint == tool.fingerprint,
+                    None => {
+                        tool.provenance.execution_bound
+                            && shared.adapter(&tool.provenance.adapter).is_ok()
+                    }
+                });
+            bound.map(|tool| tool.key.clone()).collect()
+        };
+        Ok(RouterView {
+            registry,
+            planner: PlannerView {
+                analyzer: "KeywordAnalyzer".to_owned(),
+                decision_backend: None,
+                decision_policy: DecisionPolicy::default(),
+            },
+            execution: ExecutionView {
+                policy: PolicyView {
+                    allow_mutations: policy.allow_mutations,
+                    allow_destructive: policy.allow_destructive,
+                    allow_unclassified_remote: policy.allow_unclassified,
+                    approval_mode: Json::of(&policy.approval)?.plain().into_owned(),
+                    allow: policy.allow.clone(),
+                    deny: policy.deny.clone(),
+                },
+                bound_tools,
+                unavailable_access_paths: shared.executor.health().unavailable(),
+                health_monitor_running: shared.probes.is_monitored(),
+                health_probes: shared.probes.views(),
+            },
+        })
+    }
+}
