@@ -16,6 +16,11 @@ const CRATES: &[(&str, u8, &[&str])] = &[
     ("-optimade", 2, &["schemarouter-executor", "reqwest"]),
     ("-mcp", 2, &["schemarouter-executor"]),
     ("-inspect", 2, &["schemarouter-http", "rusqlite"]),
+    (
+        "-models",
+        2,
+        &["schemarouter-executor", "schemarouter-planner"],
+    ),
     ("-otlp", 2, &["schemarouter-executor", "reqwest"]),
     ("-dashboard", 3, &["rusqlite"]),
     ("", 3, &["clap"]),

@@ -10,6 +10,8 @@ mod fit;
 mod layers;
 mod qualify;
 #[cfg(feature = "measure")]
+mod sense;
+#[cfg(feature = "measure")]
 mod sets;
 mod shell;
 #[cfg(feature = "measure")]
@@ -55,6 +57,9 @@ struct Fit {
     /// The folder that the paths in a set's catalog.txt start from
     #[arg(long)]
     corpus: PathBuf,
+    /// Fit the weights for planning with the sentence model of this home
+    #[arg(long, value_name = "HOME")]
+    model: Option<PathBuf>,
     /// Also score each set by weights that were fitted without it
     #[arg(long)]
     validate: bool,

@@ -1,13 +1,13 @@
 //! Sets of labelled requests with their tools.
 
-use std::path::Path;
+use std::{path::Path, sync::Arc};
 
 use anyhow::{Context, Result};
 use schemarouter_core::{
     Endpoint, Error, FieldPath, Host, Json, Route, SourceAdapter, Tool, ToolKey,
 };
 use schemarouter_openapi::{OpenApiAdapter, OpenApiSource};
-use schemarouter_planner::{Case, Catalog, fitting::Labels};
+use schemarouter_planner::{Advice, Case, Catalog, Meanings, Sense, fitting::Labels};
 
 pub(crate) struct Set {
     /// The name of the folder above the set's own.
@@ -16,12 +16,16 @@ pub(crate) struct Set {
     pub(crate) tools: Vec<Tool>,
     pub(crate) catalog: Catalog,
     pub(crate) cases: Vec<Labelled>,
+    /// None without a sentence model.
+    pub(crate) meanings: Vec<Arc<Meanings>>,
 }
 
 #[derive(Clone)]
 pub(crate) struct Labelled {
     pub(crate) case: Case,
     pub(crate) routes: Vec<Route>,
+    pub(crate) phrases: Vec<String>,
+    pub(crate) vectors: Vec<Vec<f32>>,
 }
 
 impl Set {
@@ -76,6 +80,8 @@ impl Set {
             Ok(Labelled {
                 routes: routes.collect(),
                 case,
+                phrases: Vec::new(),
+                vectors: Vec::new(),
             })
         };
         let cases = fs_err::read_to_string(folder.join("cases.jsonl"))?
@@ -102,6 +108,23 @@ impl Set {
             catalog: Catalog::new(0, tools.iter().map(Into::into)),
             tools,
             cases,
+            meanings: Vec::new(),
+        }
+    }
+
+    pub(crate) fn advice<'a>(
+        &'a self,
+        Labelled {
+            phrases, vectors, ..
+        }: &'a Labelled,
+    ) -> Advice<'a> {
+        Advice {
+            sense: self.meanings.first().map(|_| Sense {
+                tools: &self.meanings,
+                phrases,
+                vectors,
+            }),
+            ..Advice::default()
         }
     }
 

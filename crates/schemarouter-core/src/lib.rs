@@ -19,7 +19,6 @@
 //! # Ok::<(), schemarouter_core::Error>(())
 //! ```
 
-mod decision;
 mod decode;
 mod endpoint;
 mod error;
@@ -29,6 +28,7 @@ mod fields;
 mod fingerprint;
 mod invoke;
 pub mod json;
+pub mod model;
 mod name;
 mod plan;
 mod registry;
@@ -41,7 +41,6 @@ mod tool;
 mod trace;
 mod wording;
 
-pub use decision::{DecisionFallback, DecisionPolicy};
 pub use decode::read_text;
 pub use endpoint::{Endpoint, Parameter, Slot, read_as};
 pub use error::{Error, ErrorCode, Result};

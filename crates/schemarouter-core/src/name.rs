@@ -151,6 +151,15 @@ pub struct RoutePattern {
 }
 
 impl RoutePattern {
+    /// A pattern, or for the bare key of a tool all of its routes.
+    pub fn or_tool(text: &str) -> Self {
+        if text.contains(['.', '*']) {
+            text.into()
+        } else {
+            format!("{text}.*").into()
+        }
+    }
+
     /// Whether the written form of a route fits.
     pub fn matches(&self, route: &str) -> bool {
         self.matcher.matches(route)

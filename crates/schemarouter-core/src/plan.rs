@@ -176,6 +176,8 @@ impl PlannedCall {
 pub enum Origin {
     /// The caller gave it.
     Caller,
+    /// An analyzer gave it, and it fits its schema.
+    Model,
     /// It was read from the request's words.
     Request {
         /// The words.

@@ -21,6 +21,8 @@ pub struct Call {
     pub supporting_fields: Vec<FieldPath>,
     /// The fingerprint that the endpoint must still have.
     pub fingerprint: Option<Fingerprint>,
+    /// The route that the executor makes it a fallback for. A hook about that route should see it too.
+    pub in_place_of: Option<Route>,
 }
 
 impl Call {
@@ -33,6 +35,7 @@ impl Call {
             fields: Vec::new(),
             supporting_fields: Vec::new(),
             fingerprint: None,
+            in_place_of: None,
         }
     }
 

@@ -9,30 +9,27 @@ use std::{
 use schemarouter_core::{Error, ErrorCode, Result};
 use schemarouter_inspect::{ActivityView, RegistryView};
 
-const DATABASE_MARK: [u8; 16] = *b"SQLite format 3\0";
-
 /// Writes the page to `path` for its owner alone, whole or not at all, and makes the folders above it.
-/// It replaces any file but a database.
+/// It replaces only an HTML file.
 pub fn write_dashboard(
     path: &Path,
     registry: &RegistryView,
     activity: Option<&ActivityView>,
 ) -> Result<()> {
-    let mut start = [0; DATABASE_MARK.len()];
-    let is_replaceable = match fs::metadata(path) {
-        Ok(found) if found.is_file() => {
-            fs::File::open(path)
-                .and_then(|mut file| file.read_exact(&mut start))
-                .is_err()
-                || start != DATABASE_MARK
-        }
-        found => found.is_err(),
+    let is_named_html = path
+        .extension()
+        .is_some_and(|extension| extension.eq_ignore_ascii_case("html"));
+    let is_page = || {
+        let mut start = [0];
+        fs::File::open(path)
+            .and_then(|mut file| file.read(&mut start))
+            .is_ok_and(|read| read == 0 || start == *b"<")
     };
-    if !is_replaceable {
+    if fs::metadata(path).is_ok_and(|found| !found.is_file() || !(is_named_html || is_page())) {
         return Err(Error::new(
             ErrorCode::Usage,
             format!(
-                "`{}` is a database, folder or device, which the dashboard does not replace",
+                "`{}` exists and is not an HTML file, so it is not replaced",
                 path.display()
             ),
         )

@@ -128,14 +128,19 @@ impl Attempts<'_> {
                     Failure::unknown(error).transient()
                 }
             };
-        Err(Box::new(match remaining {
-            // The run's haste is no fault of the route.
-            Some(_) if failure.error.code == ErrorCode::Timeout => Failure {
-                error: run.ledger.out_of_time(),
-                retry_after: None,
-                ..failure
-            },
-            _ => failure,
+        if remaining.is_none() || failure.error.code != ErrorCode::Timeout {
+            return Err(Box::new(failure));
+        }
+        // The run's haste is no fault of the route, unless the route had most of the time.
+        if run.purpose == Purpose::Answer && run.ledger.allowed_time() < Some(allowed * 2) {
+            run.executor
+                .health
+                .failed(&self.call.route, &cleared.invoker, Duration::ZERO);
+        }
+        Err(Box::new(Failure {
+            error: run.ledger.out_of_time(),
+            retry_after: None,
+            ..failure
         }))
     }
 }

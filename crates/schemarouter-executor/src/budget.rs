@@ -3,7 +3,7 @@
 use std::{collections::BTreeMap, time::Duration};
 
 use parking_lot::Mutex;
-use schemarouter_core::{Error, ErrorCode, Result, Route, ToolKey};
+use schemarouter_core::{Error, ErrorCode, Result, Route, RoutePattern, ToolKey};
 use serde::Deserialize;
 use tokio::time::Instant;
 
@@ -29,7 +29,7 @@ pub struct RunBudget {
     pub max_cost_units: Option<Cost>,
     /// Calls to one tool, fallbacks to it included.
     pub per_tool_calls: BTreeMap<ToolKey, u32>,
-    /// The cost of one attempt, by route, else by tool, else under `*`; otherwise nothing.
+    /// The cost of one attempt, by route, else by tool, else by the longest pattern that fits; otherwise nothing.
     pub cost_units: BTreeMap<String, Cost>,
 }
 
@@ -56,13 +56,31 @@ impl std::fmt::Display for Cost {
 }
 
 impl RunBudget {
+    /// The routes that its keys name.
+    pub fn patterns(&self) -> impl Iterator<Item = RoutePattern> {
+        let keys = self
+            .per_tool_calls
+            .keys()
+            .map(ToolKey::as_str)
+            .chain(self.cost_units.keys().map(String::as_str));
+        keys.map(RoutePattern::or_tool)
+    }
+
     fn cost(&self, route: &Route) -> Cost {
         if self.cost_units.is_empty() {
             return Cost::default();
         }
-        let keys = [&route.to_string(), route.tool.as_str(), "*"];
-        keys.into_iter()
-            .find_map(|key| self.cost_units.get(key).copied())
+        let written = route.to_string();
+        let named = [&written, route.tool.as_str()]
+            .into_iter()
+            .find_map(|key| self.cost_units.get(key));
+        let fitting = self
+            .cost_units
+            .iter()
+            .filter(|(key, _)| RoutePattern::from(key.as_str()).matches(&written));
+        named
+            .or_else(|| Some(fitting.max_by_key(|(key, _)| key.len())?.1))
+            .copied()
             .unwrap_or_default()
     }
 }
@@ -70,9 +88,14 @@ impl RunBudget {
 #[derive(Default)]
 struct Spent {
     calls: u32,
-    attempts: u32,
-    remote_attempts: u32,
     per_tool: BTreeMap<ToolKey, u32>,
+    attempts: Attempts,
+}
+
+#[derive(Default)]
+struct Attempts {
+    all: u32,
+    remote: u32,
     /// By budget, since each has its own prices.
     costs: [Cost; 2],
 }
@@ -117,32 +140,49 @@ impl<'a> Ledger<'a> {
         within(&format!("per_tool_calls.{tool}"), *count, Some(*limit))
     }
 
+    /// Whether an attempt could be paid for now.
+    pub(crate) fn affords(&self, route: &Route, is_remote: bool) -> Result<()> {
+        self.after_attempt(
+            &self.spent.lock().attempts,
+            route,
+            is_remote,
+            Duration::ZERO,
+        )
+        .map(drop)
+    }
+
     /// Pays for an attempt that starts after `wait`, or pays nothing and says why it cannot be made.
     pub(crate) fn attempt(&self, route: &Route, is_remote: bool, wait: Duration) -> Result<()> {
-        if self.remaining().is_some_and(|remaining| remaining <= wait) {
-            return Err(self.out_of_time());
-        }
         let mut spent = self.spent.lock();
-        let (attempts, remote_attempts) = (
-            spent.attempts + 1,
-            spent.remote_attempts + u32::from(is_remote),
-        );
-        let mut costs = spent.costs;
-        for (budget, cost) in self.budgets.iter().zip(&mut costs) {
-            cost.0 = cost.0.saturating_add(budget.cost(route).0);
-            within("max_attempts", attempts, budget.max_attempts)?;
-            within(
-                "max_remote_attempts",
-                remote_attempts,
-                budget.max_remote_attempts,
-            )?;
-            within("max_cost_units", *cost, budget.max_cost_units)?;
-        }
-        (spent.attempts, spent.remote_attempts, spent.costs) = (attempts, remote_attempts, costs);
+        spent.attempts = self.after_attempt(&spent.attempts, route, is_remote, wait)?;
         Ok(())
     }
 
-    fn allowed_time(&self) -> Option<Duration> {
+    fn after_attempt(
+        &self,
+        before: &Attempts,
+        route: &Route,
+        is_remote: bool,
+        wait: Duration,
+    ) -> Result<Attempts> {
+        if self.remaining().is_some_and(|remaining| remaining <= wait) {
+            return Err(self.out_of_time());
+        }
+        let (all, remote, mut costs) = (
+            before.all + 1,
+            before.remote + u32::from(is_remote),
+            before.costs,
+        );
+        for (budget, cost) in self.budgets.iter().zip(&mut costs) {
+            cost.0 = cost.0.saturating_add(budget.cost(route).0);
+            within("max_attempts", all, budget.max_attempts)?;
+            within("max_remote_attempts", remote, budget.max_remote_attempts)?;
+            within("max_cost_units", *cost, budget.max_cost_units)?;
+        }
+        Ok(Attempts { all, remote, costs })
+    }
+
+    pub(crate) fn allowed_time(&self) -> Option<Duration> {
         self.budgets
             .iter()
             .filter_map(|budget| budget.max_elapsed)

@@ -10,7 +10,7 @@ use crate::{
     gate::{Cleared, Gate},
     join::join_pages,
     reply::{Page, explain, read_page},
-    validate::check_input,
+    validate::{Completeness, check_input},
     withheld::{WithheldValues, undeclared_paths},
 };
 
@@ -153,6 +153,7 @@ impl<'a> Exchange<'a> {
                 &call,
                 &self.cleared.endpoint,
                 &self.gate.run.executor.validators,
+                Completeness::Whole,
             )?;
             let reply = self
                 .send(&call, input.body.as_ref(), next.url.as_deref())

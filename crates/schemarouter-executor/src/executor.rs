@@ -1,15 +1,17 @@
 //! The executor's parts, and the ways to start a run.
 
-use std::sync::Arc;
+use std::{sync::Arc, time::Duration};
 
-use schemarouter_core::{Call, CallResult, Exporter, Plan, Result, Run, TraceStore};
+use schemarouter_core::{
+    Arguments, Call, CallResult, Endpoint, Exporter, Plan, Result, Run, TraceStore,
+};
 
 use crate::{
     Health, HealthPolicy, Hook, Limits, Policy, Resolver, Retry, RunBudget, RunOptions,
     ready::check_ready,
     recorder::Recorder,
     running::{Purpose, Running},
-    validate::Validators,
+    validate::{Completeness, Validators, check_input},
 };
 
 /// The one path to an invoker.
@@ -110,6 +112,15 @@ impl Executor {
         outcome
     }
 
+    /// Whether some arguments are declared by an endpoint and fit their schemas. Required ones may be missing.
+    pub fn check_arguments(&self, endpoint: &Endpoint, arguments: &Arguments) -> Result<()> {
+        let call = Call {
+            arguments: arguments.clone(),
+            ..Call::new(endpoint.route().clone())
+        };
+        check_input(&call, endpoint, &self.validators, Completeness::Partial).map(drop)
+    }
+
     /// Makes `calls` in order, and stops at the first failure. If any of them would be refused, none
     /// is sent.
     pub async fn run(&self, resolver: &dyn Resolver, calls: &[Call], options: &RunOptions) -> Run {
@@ -135,8 +146,12 @@ impl Executor {
 
     /// Sends a read once, to learn whether its route works. It passes the gate and the hooks like any
     /// call, ignores cooldowns and fallbacks, and leaves no trace.
-    pub async fn probe(&self, resolver: &dyn Resolver, call: &Call) -> CallResult {
+    pub async fn probe(&self, resolver: &dyn Resolver, call: &Call, time: Duration) -> CallResult {
         let options = RunOptions {
+            budget: RunBudget {
+                max_elapsed: Some(time),
+                ..RunBudget::default()
+            },
             read_only: true,
             retry: Some(Retry::never()),
             ..RunOptions::default()

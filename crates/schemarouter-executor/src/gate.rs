@@ -7,7 +7,7 @@ use schemarouter_core::{Call, Effect, Endpoint, Error, ErrorCode, Invoker, Resul
 use crate::{
     Pending,
     running::Running,
-    validate::{Input, check_input},
+    validate::{Completeness, Input, check_input},
 };
 
 /// A call that passed every check a moment ago.
@@ -93,7 +93,12 @@ impl<'a> Gate<'a> {
                 format!("`{route}` cannot run: {cause}"),
             ));
         }
-        let input = check_input(call, &endpoint, &self.run.executor.validators)?;
+        let input = check_input(
+            call,
+            &endpoint,
+            &self.run.executor.validators,
+            Completeness::Whole,
+        )?;
         for path in &call.fields {
             endpoint.field(path)?;
         }

@@ -104,9 +104,14 @@ impl Health {
     pub fn probed(&self, probe: &str, covers: &RoutePattern, is_healthy: bool) {
         let (mut state, now) = (self.state.lock(), Instant::now());
         if !is_healthy {
-            state
-                .down
-                .insert(probe.to_owned(), (covers.clone(), self.end_of_cooldown()));
+            // The verdict holds until the next one is overdue.
+            let until = self
+                .end_of_cooldown()
+                .max(now + self.policy.probe_interval.min(MAX_WAIT) * 2);
+            state.down.extend(
+                (!self.policy.cooldown.is_zero())
+                    .then(|| (probe.to_owned(), (covers.clone(), until))),
+            );
             return;
         }
         state.down.remove(probe);

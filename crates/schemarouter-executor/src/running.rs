@@ -142,6 +142,7 @@ impl<'a> Running<'a> {
             let other = Call {
                 route,
                 fingerprint: None,
+                in_place_of: Some(call.route.clone()),
                 ..call.clone()
             };
             let gate = Gate {
@@ -161,6 +162,13 @@ impl<'a> Running<'a> {
                 return result;
             };
             if let Some(first) = &mut failed.error {
+                if error.code == ErrorCode::BudgetExceeded {
+                    *first = Error {
+                        message: format!("{error}, so no fallback answered: {first}"),
+                        ..error.clone()
+                    };
+                    break;
+                }
                 first.message = format!(
                     "{first}; nor did its fallback `{}` answer: {error}",
                     other.route
@@ -182,7 +190,8 @@ impl<'a> Running<'a> {
                         // A person's time to think is not the route's latency.
                         started = Instant::now();
                         let is_down = Exchange::new(gate, &cleared, &mut result).run().await;
-                        self.show_hooks(gate, &cleared, &mut result).await && is_down
+                        self.show_hooks(gate, &cleared, &mut result).await;
+                        is_down
                     }
                 };
                 unavailable = (is_unavailable && cleared.effect == Effect::ReadOnly)
@@ -204,6 +213,7 @@ impl<'a> Running<'a> {
             self.executor.health.check(route, &cleared.invoker)?;
         }
         self.ledger.visit(&route.tool)?;
+        self.ledger.affords(route, cleared.invoker.is_remote())?;
         let mut has_waited = self.ledger.in_time(gate.approve(cleared)).await?;
         for hook in &self.executor.hooks {
             self.ledger
@@ -231,13 +241,7 @@ impl<'a> Running<'a> {
         }
     }
 
-    /// Shows a result to the hooks, and says whether all of them let it pass.
-    async fn show_hooks(
-        &self,
-        gate: &Gate<'_>,
-        cleared: &Cleared,
-        result: &mut CallResult,
-    ) -> bool {
+    async fn show_hooks(&self, gate: &Gate<'_>, cleared: &Cleared, result: &mut CallResult) {
         for hook in &self.executor.hooks {
             let Err(refusal) = self
                 .ledger
@@ -247,15 +251,19 @@ impl<'a> Running<'a> {
                 continue;
             };
             (result.data, result.attachments, result.next_page) = (Json::null(), Vec::new(), None);
-            if cleared.effect == Effect::ReadOnly {
-                result.error = Some(refusal);
-            } else {
-                result.warnings.push(format!(
-                    "the call was sent, but its reply is kept back: {refusal}"
-                ));
+            match &mut result.error {
+                Some(own) => {
+                    own.message = format!(
+                        "the call failed with `{}`, and the explanation is kept back: {refusal}",
+                        own.code
+                    )
+                }
+                None if cleared.effect == Effect::ReadOnly => result.error = Some(refusal),
+                None => result.warnings.push(format!(
+                    "the call was carried out, but its reply is kept back: {refusal}"
+                )),
             }
-            return false;
+            return;
         }
-        true
     }
 }

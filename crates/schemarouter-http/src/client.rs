@@ -337,7 +337,7 @@ impl Client {
 }
 
 /// The innermost cause. The outer ones repeat it, and the outermost holds the URL with its query.
-pub(crate) fn describe(error: reqwest::Error) -> String {
+pub fn describe(error: reqwest::Error) -> String {
     let error = error.without_url();
     std::iter::successors(error.source(), |cause| (*cause).source())
         .last()

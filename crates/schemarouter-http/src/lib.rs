@@ -25,7 +25,7 @@ mod response;
 pub use address::{
     ALL_BUT_UNRESERVED, encode, has_secret_query, is_loopback, is_url, parse_base_url, parse_url,
 };
-pub use client::{Client, transport};
+pub use client::{Client, describe, transport};
 pub use credential::{Credential, Placement};
 pub use redact::{REDACTED, Redactor};
 pub use request::{Body, Part, Request};

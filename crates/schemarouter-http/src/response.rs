@@ -1,6 +1,10 @@
 //! A server's answer, read within its cap and without any credential.
 
-use std::{borrow::Cow, time::Duration};
+use std::{
+    borrow::Cow,
+    num::{IntErrorKind, ParseIntError},
+    time::Duration,
+};
 
 use encoding_rs::{Encoding, UTF_8};
 use jiff::{Timestamp, fmt::rfc2822::DateTimeParser};
@@ -201,9 +205,14 @@ fn failure(status: StatusCode, headers: &HeaderMap, request: &Request) -> Failur
 
 fn retry_after(value: &str) -> Option<Duration> {
     let until = |time: Timestamp| Duration::try_from(time.duration_since(Timestamp::now())).ok();
-    value
+    let seconds = value
         .trim()
         .parse()
+        .or_else(|error: ParseIntError| match error.kind() {
+            IntErrorKind::PosOverflow => Ok(u64::MAX),
+            _ => Err(error),
+        });
+    seconds
         .ok()
         .map(Duration::from_secs)
         .or_else(|| until(DateTimeParser::new().parse_timestamp(value).ok()?))

@@ -2,7 +2,7 @@
 //! is in it.
 
 use jiff::Timestamp;
-use schemarouter_core::{DecisionPolicy, ErrorCode, RoutePattern, ToolKey};
+use schemarouter_core::{ErrorCode, RoutePattern, ToolKey, model::DecisionPolicy};
 use serde::Serialize;
 
 use crate::RegistryView;
@@ -27,6 +27,9 @@ pub struct PlannerView {
     pub decision_backend: Option<String>,
     /// The choices that it is asked about.
     pub decision_policy: DecisionPolicy,
+    /// What turns sentences into vectors.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub embedder: Option<String>,
 }
 
 /// What a router may run, and what it can.

@@ -111,7 +111,12 @@ fn import(loaded: &Loaded, source: &OpenApiSource, host: &Host) -> Result<Import
     Ok(Imported {
         refresh: refresh_settings(source, &first.url, &spec.name)?,
         spec,
-        trust: Trust::Trusted,
+        // A model chose the methods of a proposal, so they are only claims.
+        trust: if first.root.at("x-proposal").is_true() {
+            Trust::Untrusted
+        } else {
+            Trust::Trusted
+        },
         binding,
     })
 }

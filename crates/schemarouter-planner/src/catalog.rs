@@ -40,7 +40,8 @@ type Standing = dyn Fn(&Route, Effect) -> Option<Effect> + Send + Sync;
 pub struct Catalog {
     pub(crate) version: u64,
     pub(crate) listings: Vec<Listing>,
-    pub(crate) weights: Arc<Weights>,
+    /// In place of the shipped ones, while they are fitted.
+    pub(crate) weights: Option<Arc<Weights>>,
     standing: Option<Box<Standing>>,
     prepared: OnceLock<Prepared>,
 }
@@ -61,7 +62,7 @@ impl Catalog {
         Self {
             version,
             listings,
-            weights: Weights::fitted(),
+            weights: None,
             standing: None,
             prepared: OnceLock::new(),
         }

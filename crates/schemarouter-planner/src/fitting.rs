@@ -6,9 +6,8 @@ use std::sync::Arc;
 use schemarouter_core::{FieldPath, Json, PlanRequest, Result, Route};
 
 use crate::{
-    Catalog, Loader,
+    Advised, Catalog, Loader,
     arguments::Grounder,
-    fields::Chooser,
     index::EntryId,
     rank::{Ranked, Ranker, Scored},
 };
@@ -42,9 +41,11 @@ pub struct Example {
 impl Catalog {
     /// Judges by other weights from now on.
     pub fn set_weights(&mut self, weights: Arc<Weights>) {
-        self.weights = weights;
+        self.weights = Some(weights);
     }
+}
 
+impl Advised<'_> {
     /// The options that one judgement would weigh for a request, in one group a choice.
     pub fn examples(
         &self,
@@ -53,9 +54,10 @@ impl Catalog {
         labels: &dyn Labels,
         load: &Loader<'_>,
     ) -> Result<Vec<Vec<Example>>> {
-        let request = self.read(wanted)?;
+        let catalog = self.catalog;
+        let request = catalog.read(wanted)?;
         let ranker = Ranker::new(self, wanted, &request);
-        let is_right = |id: EntryId| labels.routes().contains(&self.route(id));
+        let is_right = |id: EntryId| labels.routes().contains(&catalog.route(id));
         let example = |signals: &[f32], is_right: bool| Example {
             signals: signals.to_vec(),
             is_right,
@@ -120,26 +122,29 @@ impl Catalog {
                 let mut signals = ranker.certainty(&whole, best);
                 if !is_scope {
                     signals = ranker
-                        .draft(best, self.profile(best.id, load)?, whole.ask.tokens.clone())
+                        .draft(
+                            best,
+                            catalog.profile(best.id, load)?,
+                            whole.ask.tokens.clone(),
+                        )
                         .completes(signals);
                 }
                 vec![example(&signals.values(), label(best.id))]
             }
             Judgement::Argument | Judgement::Assignment | Judgement::Field => {
-                let first = (0..self.index().len() as EntryId).find(|&id| {
+                let first = (0..catalog.index().len() as EntryId).find(|&id| {
                     labels.routes().first().is_some_and(|route| {
-                        route.endpoint == self.entry(id).name && *route == self.route(id)
+                        route.endpoint == catalog.entry(id).name && *route == catalog.route(id)
                     })
                 });
                 let Some(first) = first else {
                     return Ok(Vec::new());
                 };
-                let (profile, tokens) = (self.profile(first, load)?, 0..request.tokens.len());
+                let (profile, tokens) = (catalog.profile(first, load)?, 0..request.tokens.len());
                 let mut grounder = Grounder::new(&request, tokens.clone(), profile);
                 if judgement == Judgement::Field {
-                    let grounded = grounder.ground(wanted, &self.weights);
-                    let chooser =
-                        Chooser::new(&request, tokens, profile.outputs(), &grounder, &grounded);
+                    let grounded = grounder.ground(wanted, ranker.weights);
+                    let chooser = ranker.chooser(first, profile, tokens, &grounder, &grounded);
                     let options = chooser
                         .measure()
                         .into_iter()
@@ -169,7 +174,7 @@ impl Catalog {
                     })
                 };
                 grounder
-                    .judge(&self.weights)
+                    .judge(ranker.weights)
                     .into_iter()
                     .filter_map(labelled)
                     .collect()

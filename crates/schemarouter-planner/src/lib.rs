@@ -1,8 +1,8 @@
 //! Turns a request in words into a plan: a route, its arguments and the fields to return.
 //!
 //! A [`Segment`] indexes one tool, and a [`Catalog`] searches and plans over any number of them. All of
-//! it is synchronous and deterministic, with no I/O and no model: a small table of word vectors ships
-//! in the crate.
+//! it is synchronous and deterministic, with no I/O: a small table of word vectors ships in the crate,
+//! and whatever models have to say is handed in as [`Advice`].
 //!
 //! ```
 //! use schemarouter_core::{Json, PlanStatus, Tool};
@@ -21,6 +21,7 @@
 //! # Ok::<(), schemarouter_core::Error>(())
 //! ```
 
+mod advice;
 mod arguments;
 mod catalog;
 mod doubts;
@@ -32,16 +33,20 @@ mod filter;
 #[doc(hidden)]
 pub mod fitting;
 mod index;
+mod meanings;
 mod model;
 mod plan;
 mod profile;
 mod rank;
 mod request;
+mod sealed;
 mod step;
 mod words;
 
+pub use advice::{Advice, Advised, Prospect, Sense};
 pub use catalog::{Catalog, Listing};
 pub use evaluation::{Case, Expected, Figures, Scorecard};
 pub use index::Segment;
+pub use meanings::{Draft, Meanings};
 pub use plan::Loader;
 pub use rank::{MAX_CANDIDATES, MAX_QUERY_BYTES};

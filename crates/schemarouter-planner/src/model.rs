@@ -1,10 +1,7 @@
 //! The fitted weights. Every judgement of the planner is a weighted sum of named signals, and
 //! `cargo xtask fit` finds the weights.
 
-use std::{
-    collections::BTreeMap,
-    sync::{Arc, LazyLock},
-};
+use std::{collections::BTreeMap, sync::LazyLock};
 
 /// Declares a struct of signals, whose field names are the names of the weights.
 macro_rules! signals {
@@ -94,26 +91,28 @@ impl Judgement {
 pub struct Weights(pub [Vec<f32>; Judgement::ALL.len()]);
 
 impl Weights {
-    /// The weights that this crate ships.
-    pub fn fitted() -> Arc<Self> {
-        static FITTED: LazyLock<Arc<Weights>> = LazyLock::new(|| {
-            let file: BTreeMap<String, BTreeMap<&str, f32>> =
-                serde_json::from_str(include_str!("../data/weights.json")).unwrap_or_default();
-            Arc::new(Weights(Judgement::ALL.map(|judgement| {
-                let named = file.get(&judgement.name());
-                judgement
-                    .signal_names()
-                    .iter()
-                    .map(|name| {
-                        named
-                            .and_then(|named| named.get(name.as_str()))
-                            .copied()
-                            .unwrap_or(0.0)
-                    })
-                    .collect()
-            })))
-        });
-        FITTED.clone()
+    /// The weights that this crate ships, for planning with a sentence model or without.
+    pub fn fitted(has_sentences: bool) -> &'static Self {
+        static WORDS: LazyLock<Weights> =
+            LazyLock::new(|| Weights::read(include_str!("../data/weights.json")));
+        static SENTENCES: LazyLock<Weights> =
+            LazyLock::new(|| Weights::read(include_str!("../data/weights-sentences.json")));
+        if has_sentences { &SENTENCES } else { &WORDS }
+    }
+
+    fn read(text: &str) -> Self {
+        let file: BTreeMap<String, BTreeMap<&str, f32>> =
+            serde_json::from_str(text).unwrap_or_default();
+        Self(Judgement::ALL.map(|judgement| {
+            let named = file.get(&judgement.name());
+            let weight = |name: &String| {
+                named
+                    .and_then(|named| named.get(name.as_str()))
+                    .copied()
+                    .unwrap_or(0.0)
+            };
+            judgement.signal_names().iter().map(weight).collect()
+        }))
     }
 
     pub(crate) fn score(&self, judgement: Judgement, values: &[f32]) -> f32 {

@@ -8,7 +8,7 @@ use schemarouter_core::{
 };
 
 use crate::{
-    Catalog,
+    Advised, Catalog,
     arguments::Grounder,
     evidence,
     index::EntryId,
@@ -27,8 +27,8 @@ const MAX_TRIED: usize = 12;
 /// Gives the endpoint of a route, annotated with the rules that its segment was made with.
 pub type Loader<'a> = dyn Fn(&Route) -> Result<Endpoint> + 'a;
 
-impl Catalog {
-    /// Plans a request. `load` is asked only for the few endpoints whose schemas are needed, once each.
+impl Advised<'_> {
+    /// As [`Catalog::plan`].
     pub fn plan(&self, wanted: &PlanRequest, load: &Loader<'_>) -> Result<Plan> {
         let max_calls = wanted.max_calls.unwrap_or(1);
         if !(1..=MAX_CALLS).contains(&max_calls) {
@@ -37,10 +37,10 @@ impl Catalog {
                 format!("a plan has from 1 to {MAX_CALLS} calls, not {max_calls}"),
             ));
         }
-        let request = self.read(wanted)?;
+        let request = self.catalog.read(wanted)?;
         let plan = Plan {
             query: wanted.query.clone(),
-            registry_version: self.version,
+            registry_version: self.catalog.version,
             status: PlanStatus::NoRoute,
             calls: Vec::new(),
             warnings: Vec::new(),
@@ -54,14 +54,14 @@ impl Catalog {
         .finish(max_calls)
     }
 
-    /// The routes that fit a request, each with the call that the request would make of it.
+    /// As [`Catalog::sketch`].
     pub fn sketch(
         &self,
         wanted: &PlanRequest,
         limit: usize,
         load: &Loader<'_>,
     ) -> Result<Vec<(Candidate, PlannedCall)>> {
-        let request = self.read(wanted)?;
+        let request = self.catalog.read(wanted)?;
         let ranker = Ranker::new(self, wanted, &request);
         let sketch = |found: Blended| {
             let scored = found
@@ -71,7 +71,7 @@ impl Catalog {
             let call = ranker
                 .draft(
                     &scored,
-                    self.profile(found.id, load)?,
+                    self.catalog.profile(found.id, load)?,
                     0..request.tokens.len(),
                 )
                 .call;
@@ -82,7 +82,9 @@ impl Catalog {
         };
         ranker.best(limit)?.into_iter().map(sketch).collect()
     }
+}
 
+impl Catalog {
     pub(crate) fn profile(&self, id: EntryId, load: &Loader<'_>) -> Result<&Profile> {
         let cell = &self.prepared().profiles[id as usize];
         match cell.get() {
@@ -104,7 +106,10 @@ impl Planner<'_> {
         let (whole, parts) = (self.ranker.whole(0), self.ranker.parts());
         let mut steps = self.steps(&parts, &whole)?;
         if steps.len() < 2 {
-            steps = Vec::from_iter(self.step(&whole, whole.ask.tokens.clone())?);
+            let advised = self.ranker.narrowed();
+            steps = Vec::from_iter(
+                self.step(advised.as_ref().unwrap_or(&whole), whole.ask.tokens.clone())?,
+            );
         }
         for left_out in steps.split_off(max_calls.min(steps.len())) {
             let call = left_out.call;
@@ -186,7 +191,7 @@ impl Planner<'_> {
                 };
                 !is_repeat
                     && (best.is_named
-                        || self.ranker.catalog.weights.probability(
+                        || self.ranker.weights.probability(
                             Judgement::Certainty,
                             &step.completes(self.ranker.certainty(part, best)).values(),
                         ) >= least)
@@ -224,7 +229,7 @@ impl Planner<'_> {
                 whole.ask.tokens.clone(),
                 catalog.profile(step.id, self.load)?,
             );
-            let mut grounded = grounder.ground(self.ranker.wanted, &catalog.weights);
+            let mut grounded = grounder.ground(self.ranker.wanted, self.ranker.weights);
             let call = &mut step.call;
             call.missing_required_arguments.retain(|name| {
                 let Some((value, origin)) = grounded
@@ -280,12 +285,13 @@ impl Planner<'_> {
         let Some(first) = ranked.candidates.first() else {
             return Ok(None);
         };
-        let in_scope = catalog.weights.probability(
+        let in_scope = self.ranker.weights.probability(
             Judgement::Scope,
             &self.ranker.certainty(ranked, first).values(),
         );
         if in_scope < LEAST_IN_SCOPE
             && !first.is_named
+            && self.ranker.advice.routes.is_empty()
             && wanted.arguments.is_empty()
             && wanted.text_arguments.is_empty()
         {
@@ -336,8 +342,15 @@ impl Planner<'_> {
             let certainty = step.completes(self.ranker.certainty_among(ranked, scored, &rivals));
             match scored.is_named {
                 true => step.judge(scored.share, f32::INFINITY),
+                false if self.ranker.is_confirmed(scored.id) => step.judge(
+                    self.ranker
+                        .weights
+                        .probability(Judgement::Certainty, &certainty.values())
+                        .max(CLEAR),
+                    f32::INFINITY,
+                ),
                 false => step.judge(
-                    catalog
+                    self.ranker
                         .weights
                         .probability(Judgement::Certainty, &certainty.values()),
                     certainty.lead_over_next,

@@ -7,6 +7,7 @@ use schemarouter_core::Endpoint;
 use crate::{
     arguments::Inputs,
     fields::Outputs,
+    meanings::SentenceKey,
     request::Request,
     words::{Lexicon, TermId},
 };
@@ -18,6 +19,7 @@ pub(crate) struct Profile {
     /// The names of the required arguments.
     pub(crate) required: Vec<String>,
     outputs: OnceLock<Outputs>,
+    sentences: OnceLock<Vec<SentenceKey>>,
 }
 
 impl Profile {
@@ -33,7 +35,13 @@ impl Profile {
             required,
             endpoint,
             outputs: OnceLock::new(),
+            sentences: OnceLock::new(),
         }
+    }
+
+    pub(crate) fn field_sentences(&self) -> &[SentenceKey] {
+        self.sentences
+            .get_or_init(|| Outputs::sentences(&self.endpoint))
     }
 
     pub(crate) fn outputs(&self) -> &Outputs {

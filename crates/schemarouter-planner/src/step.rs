@@ -2,10 +2,10 @@
 
 use std::ops::Range;
 
-use schemarouter_core::{Effect, PlanStatus, PlannedCall};
+use schemarouter_core::{PlanStatus, PlannedCall};
 
 use crate::{
-    arguments::Grounder,
+    arguments::{Grounded, Grounder},
     doubts::Doubts,
     fields::{Chooser, Chosen},
     index::EntryId,
@@ -84,18 +84,20 @@ impl Ranker<'_> {
         } = *self;
         let (endpoint, (part, entry)) = (&profile.endpoint, catalog.index().entry(scored.id));
         let mut grounder = Grounder::new(request, tokens.clone(), profile);
-        let mut grounded = grounder.ground(wanted, &catalog.weights);
+        let mut grounded = grounder.ground(wanted, self.weights);
         // What a write returns is its receipt, which is kept whole.
         let chosen =
             if wanted.fields.is_empty() && !entry.action.is_some_and(|action| action.is_write()) {
-                Chooser::new(
-                    request,
-                    tokens.clone(),
-                    profile.outputs(),
-                    &grounder,
-                    &grounded,
-                )
-                .choose(&catalog.weights, &mut grounded.is_taken)
+                let own = self
+                    .chooser(scored.id, profile, tokens.clone(), &grounder, &grounded)
+                    .choose(self.weights, &mut grounded.is_taken);
+                match self.advice.fields {
+                    [] => own,
+                    fields => Chosen {
+                        accounted: own.accounted,
+                        ..Chosen::advised(profile.outputs(), fields)
+                    },
+                }
             } else {
                 Chosen {
                     fields: wanted.fields.clone(),
@@ -171,6 +173,27 @@ impl Ranker<'_> {
         }
     }
 
+    pub(crate) fn chooser<'a>(
+        &'a self,
+        id: EntryId,
+        profile: &'a Profile,
+        tokens: Range<usize>,
+        grounder: &Grounder<'_>,
+        grounded: &Grounded,
+    ) -> Chooser<'a> {
+        let nearness = self
+            .heard(&tokens)
+            .map(|heard| heard.fields(self.catalog.index(), id, profile.field_sentences()));
+        Chooser::new(
+            self.request,
+            tokens,
+            profile.outputs(),
+            grounder,
+            grounded,
+            nearness.unwrap_or_default(),
+        )
+    }
+
     pub(crate) fn certainty(&self, ranked: &Ranked<'_>, scored: &Scored) -> CertaintySignals {
         self.certainty_among(
             ranked,
@@ -201,15 +224,6 @@ impl Ranker<'_> {
 
     /// Whether the ask only asks, and the endpoint is a write by policy, by its source's claim or by its verb.
     pub(crate) fn is_write_for_question(&self, ranked: &Ranked<'_>, scored: &Scored) -> bool {
-        let entry = self.catalog.entry(scored.id);
-        let writes = match self.catalog.effect(scored.id).unwrap_or_default() {
-            Effect::ReadOnly => false,
-            Effect::Mutating | Effect::Destructive => true,
-            Effect::Unclassified => {
-                matches!(entry.effect, Effect::Mutating | Effect::Destructive)
-                    || entry.action.is_some_and(|action| action.is_write())
-            }
-        };
-        writes && ranked.ask.lead.is_some_and(|lead| lead.is_question)
+        self.catalog.writes(scored.id) && ranked.ask.lead.is_some_and(|lead| lead.is_question)
     }
 }

@@ -14,7 +14,10 @@ use crate::database::{Access, Database, Fault, Format, json};
 const FORMAT: Format = Format {
     name: "registry",
     id: 0x5352_7267,
-    migrations: &[include_str!("registry_1.sql")],
+    migrations: &[
+        include_str!("registry_1.sql"),
+        include_str!("registry_2.sql"),
+    ],
 };
 
 /// A [`Registry`] in one SQLite file, which any number of processes can share.
@@ -147,7 +150,10 @@ impl Registry for SqliteRegistry {
 
     fn remove(&self, key: &ToolKey) -> Result<bool> {
         self.0.write(|connection| match delete(connection, key)? {
-            true => advance(connection).map(|_| true),
+            true => {
+                connection.execute("DELETE FROM vectors WHERE key = ?", [key.as_str()])?;
+                advance(connection).map(|_| true)
+            }
             false => Ok(false),
         })
     }
@@ -163,6 +169,24 @@ impl Registry for SqliteRegistry {
 
     fn put_index(&self, key: &ToolKey, index: &Index) -> Result<()> {
         self.0.write(|connection| put_index(connection, key, index))
+    }
+
+    fn vectors(&self, key: &ToolKey) -> Result<Option<Vec<u8>>> {
+        let sql = "SELECT bytes FROM vectors WHERE key = ?";
+        self.0.with(|connection| {
+            Ok(connection
+                .query_row(sql, [key.as_str()], |row| row.get(0))
+                .optional()?)
+        })
+    }
+
+    fn put_vectors(&self, key: &ToolKey, bytes: &[u8]) -> Result<()> {
+        let sql = "INSERT OR REPLACE INTO vectors SELECT key, ? FROM tools WHERE key = ?";
+        self.0.write(|connection| {
+            Ok(connection
+                .execute(sql, params![bytes, key.as_str()])
+                .map(drop)?)
+        })
     }
 }
 

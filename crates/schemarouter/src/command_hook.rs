@@ -1,6 +1,9 @@
 //! Programs as hooks, for users of the command and the gateway.
 
-use std::{process::Stdio, time::Duration};
+use std::{
+    process::{ExitStatus, Stdio},
+    time::Duration,
+};
 
 use schemarouter_core::{
     Arguments, BoxFuture, CallResult, Effect, Error, ErrorCode, FieldPath, Json, Result, Route,
@@ -8,9 +11,14 @@ use schemarouter_core::{
 };
 use schemarouter_executor::{Hook, Pending};
 use serde::{Deserialize, Serialize};
-use tokio::{io::AsyncWriteExt, process::Command};
+use tokio::{
+    io::{AsyncReadExt, AsyncWriteExt},
+    process::Command,
+};
 
 const MAX_REASON_CHARACTERS: usize = 600;
+/// How long after a refusal its reason is waited for.
+const LAST_WORDS: Duration = Duration::from_millis(200);
 
 /// One `[[hook]]` table. Each program is started without a shell, and reads the call as one line of
 /// JSON. Any end but exit status 0 refuses the call, for the reason on its standard error.
@@ -69,10 +77,12 @@ impl CommandHook {
         result: Option<&CallResult>,
     ) -> Result<()> {
         let route = &call.route;
-        let Some((program, arguments)) = words
-            .split_first()
-            .filter(|_| self.pattern.matches(&route.to_string()))
-        else {
+        let Some((program, arguments)) = words.split_first().filter(|_| {
+            call.in_place_of
+                .iter()
+                .chain([route])
+                .any(|route| self.pattern.matches(&route.to_string()))
+        }) else {
             return Ok(());
         };
         let files = call.files.values().map(|file| file.name.as_str()).collect();
@@ -86,9 +96,9 @@ impl CommandHook {
         })?;
         let running = run(program, arguments, format!("{input}\n"));
         let reason = match tokio::time::timeout(self.timeout, running).await {
-            Ok(Ok(output)) if output.status.success() => return Ok(()),
-            Ok(Ok(output)) => match String::from_utf8_lossy(&output.stderr).trim() {
-                "" => output.status.to_string(),
+            Ok(Ok((status, _))) if status.success() => return Ok(()),
+            Ok(Ok((status, said))) => match String::from_utf8_lossy(&said).trim() {
+                "" => status.to_string(),
                 said => excerpt(said, MAX_REASON_CHARACTERS).into_owned(),
             },
             Ok(Err(cause)) => format!("it cannot be run: {cause}"),
@@ -105,7 +115,7 @@ async fn run(
     program: &str,
     arguments: &[String],
     input: String,
-) -> std::io::Result<std::process::Output> {
+) -> std::io::Result<(ExitStatus, Vec<u8>)> {
     let mut child = Command::new(program)
         .args(arguments)
         .stdin(Stdio::piped())
@@ -113,14 +123,23 @@ async fn run(
         .stderr(Stdio::piped())
         .kill_on_drop(true)
         .spawn()?;
-    let stdin = child.stdin.take();
+    let (stdin, stderr, mut said) = (child.stdin.take(), child.stderr.take(), Vec::new());
     let feeding = async {
         // A program may decide without reading.
         if let Some(mut stdin) = stdin {
             stdin.write_all(input.as_bytes()).await.unwrap_or_default();
         }
     };
-    futures_util::future::join(feeding, child.wait_with_output())
-        .await
-        .1
+    let hearing = async {
+        if let Some(mut stderr) = stderr {
+            stderr.read_to_end(&mut said).await.unwrap_or_default();
+        }
+    };
+    let talking = async { tokio::join!(feeding, hearing) };
+    // What it left running in the background may hold its pipes open, so success does not wait for them.
+    let status = tokio::select! {
+    _ = talking => child.wait().await?,
+    status = async { let status = child.wait().await?; if !status.success() { tokio::time::sleep(LAST_WORDS).await; } Ok::<_, std::io::Error>(status) } => status?,
+    };
+    Ok((status, said))
 }

@@ -31,6 +31,15 @@ pub struct Config {
     /// Where spans are sent.
     #[cfg(feature = "otlp")]
     pub telemetry: Option<crate::Collector>,
+    /// An endpoint that stands in for the local sentence model.
+    #[cfg(feature = "models")]
+    pub embeddings: Option<crate::models::Service>,
+    /// A model that chooses among candidates.
+    #[cfg(feature = "models")]
+    pub decision: Option<crate::models::DecisionSettings>,
+    /// A chat model that fills in calls, and proposes tools.
+    #[cfg(feature = "models")]
+    pub analyzer: Option<crate::models::AnalyzerSettings>,
     /// How much an agent is shown.
     pub gateway: Budget,
     /// Further `[[route]]` rules, which [`Config::parse`] and a router's builder move into the policy.
@@ -70,6 +79,27 @@ impl Config {
             );
         }
         Ok(config)
+    }
+
+    /// The patterns that do nothing, silently, unless they fit some route.
+    pub(crate) fn guards(&self) -> Vec<RoutePattern> {
+        let rules = &self.policy.routes;
+        let withholding = rules
+            .iter()
+            .filter(|rule| !rule.withhold.is_empty())
+            .map(|rule| &rule.pattern);
+        let fallbacks = rules
+            .iter()
+            .flat_map(|rule| &rule.fallback)
+            .map(|route| route.to_string().into());
+        let listed = withholding
+            .chain(&self.policy.deny)
+            .chain(self.hooks.iter().map(|hook| &hook.pattern));
+        listed
+            .cloned()
+            .chain(self.budget.patterns())
+            .chain(fallbacks)
+            .collect()
     }
 
     /// Reads a file; one that does not exist gives the defaults.

@@ -36,16 +36,27 @@ impl Home {
         self.0.join("traces.sqlite3")
     }
 
+    /// The folder of its sentence model.
+    pub fn model_path(&self) -> PathBuf {
+        self.0.join("model")
+    }
+
     /// What `config.toml` says.
     pub fn config(&self) -> Result<Config> {
         Config::load(&self.0.join("config.toml"))
     }
 
-    /// A builder with this home's configuration and registry, for a router that makes no calls.
+    /// A builder with this home's configuration, registry and model, for a router that makes no calls.
     pub fn untraced(&self) -> Result<RouterBuilder> {
-        Ok(RouterBuilder::default()
+        let builder = RouterBuilder::default()
             .config(self.config()?)
-            .registry(Arc::new(SqliteRegistry::open(self.registry_path())?)))
+            .registry(Arc::new(SqliteRegistry::open(self.registry_path())?))
+            .suggesting_model();
+        #[cfg(feature = "sentence-model")]
+        if let Some(model) = crate::models::LocalModel::installed(&self.model_path())? {
+            return Ok(builder.embedder(Arc::new(model)));
+        }
+        Ok(builder)
     }
 
     /// A builder with this home's configuration, registry and traces.

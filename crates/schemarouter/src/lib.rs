@@ -19,7 +19,7 @@
 //! # Ok(()) }
 //! ```
 //!
-//! The features `mcp`, `openapi`, `optimade`, `otlp` and `sqlite` are on by default. Without them a router has Rust functions,
+//! The features `mcp`, `models`, `openapi`, `optimade`, `otlp`, `sentence-model` and `sqlite` are on by default. Without them a router has Rust functions,
 //! tool files and adapters of your own, in memory.
 
 pub mod agent;
@@ -42,7 +42,7 @@ pub use function::Function;
 pub use home::Home;
 #[cfg(feature = "sqlite")]
 pub use import::Copied;
-pub use router::{Added, CallProbe, IfExists, Refresh, Router, RouterBuilder};
+pub use router::{Added, CallProbe, FELL_BACK, Found, IfExists, Refresh, Router, RouterBuilder};
 /// Specs, traits and the rest of the shared types, for adapters and stores of your own.
 pub use schemarouter_core as core;
 pub use schemarouter_core::{
@@ -56,6 +56,8 @@ pub use schemarouter_executor::{
 pub use schemarouter_inspect as inspect;
 #[cfg(feature = "mcp")]
 pub use schemarouter_mcp as mcp;
+#[cfg(feature = "models")]
+pub use schemarouter_models as models;
 #[cfg(feature = "openapi")]
 pub use schemarouter_openapi::OpenApiSource;
 #[cfg(feature = "optimade")]

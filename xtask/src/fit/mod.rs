@@ -40,8 +40,30 @@ pub(crate) fn run(options: &Fit) -> Result<()> {
         small: sets.iter().map(small::cut).collect::<Result<_>>()?,
         sets,
     };
-    let weights = study.fit(&|_| true, Weights::clone(&Weights::fitted()))?;
-    write(&weights)?;
+    let model = options
+        .model
+        .as_deref()
+        .map(crate::sense::model)
+        .transpose()?;
+    for (model, (set, small)) in model
+        .iter()
+        .cycle()
+        .zip(study.sets.iter_mut().zip(&mut study.small))
+    {
+        set.embed(model, None)?;
+        small
+            .iter_mut()
+            .try_for_each(|small| small.embed(model, Some(set)))?;
+    }
+    let weights = study.fit(&|_| true, Weights::fitted(model.is_some()).clone())?;
+    write(
+        &weights,
+        if model.is_some() {
+            "weights-sentences.json"
+        } else {
+            "weights.json"
+        },
+    )?;
     let all: Vec<usize> = (0..study.sets.len()).collect();
     let mut cards = study.score(&all, &weights)?;
     study
@@ -96,7 +118,7 @@ impl Study {
                 for (set, weight) in [(set, weight)].into_iter().chain(small) {
                     set.catalog.set_weights(shared.clone());
                     for labelled in &set.cases {
-                        let choices = set.catalog.examples(
+                        let choices = set.catalog.advised(&set.advice(labelled)).examples(
                             judgement,
                             &labelled.case.query.as_str().into(),
                             labelled,
@@ -130,12 +152,13 @@ impl Study {
             let set = &mut self.sets[place];
             set.catalog.set_weights(Arc::new(weights.clone()));
             let mut card = Scorecard::default();
-            for case in set.cases.iter().map(|labelled| &labelled.case) {
-                let request = case.query.as_str().into();
+            for labelled in &set.cases {
+                let (case, advice) = (&labelled.case, set.advice(labelled));
+                let (catalog, request) = (set.catalog.advised(&advice), case.query.as_str().into());
                 card.add(
                     case,
-                    &set.catalog.search(&request, Scorecard::DEPTH)?,
-                    &set.catalog.plan(&request, &|route| set.endpoint(route))?,
+                    &catalog.search(&request, Scorecard::DEPTH)?,
+                    &catalog.plan(&request, &|route| set.endpoint(route))?,
                 );
             }
             Ok(card)
@@ -174,9 +197,10 @@ impl Study {
 }
 
 fn list_misses(set: &Set) -> Result<()> {
-    for Labelled { case, routes } in &set.cases {
+    for labelled @ Labelled { case, routes, .. } in &set.cases {
         let plan = set
             .catalog
+            .advised(&set.advice(labelled))
             .plan(&case.query.as_str().into(), &|route| set.endpoint(route))?;
         let Some(call) = plan.calls.first() else {
             continue;
@@ -213,19 +237,22 @@ fn list_misses(set: &Set) -> Result<()> {
     Ok(())
 }
 
-fn write(weights: &Weights) -> Result<()> {
+fn write(weights: &Weights, file: &str) -> Result<()> {
     let named = |judgement: Judgement| {
         let names = judgement.signal_names().into_iter();
         (
             judgement.name(),
             names
                 .zip(weights.0[judgement as usize].iter().copied())
+                .filter(|(_, weight)| *weight != 0.0)
                 .collect::<BTreeMap<_, _>>(),
         )
     };
     let text = serde_json::to_string_pretty(&BTreeMap::from(Judgement::ALL.map(named)))?;
     Ok(fs_err::write(
-        shell::root().join("crates/schemarouter-planner/data/weights.json"),
+        shell::root()
+            .join("crates/schemarouter-planner/data")
+            .join(file),
         text + "\n",
     )?)
 }

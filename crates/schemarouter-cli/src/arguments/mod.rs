@@ -1,6 +1,7 @@
 //! The command line, as clap reads it. Help and completions come from these definitions.
 
 mod add;
+mod model;
 mod operate;
 mod request;
 
@@ -8,6 +9,7 @@ use std::path::PathBuf;
 
 pub(crate) use add::{Add, AddKind, McpConfig, Naming};
 use clap::{Parser, Subcommand};
+pub(crate) use model::{Model, Propose};
 pub(crate) use operate::{Dashboard, Inspect, Prune};
 pub(crate) use request::{Allowances, Call, Plan, Run, RunFlags, Search, Serve, unique};
 use schemarouter::{FieldPath, Route, ToolKey};
@@ -93,6 +95,14 @@ pub(crate) enum Command {
         after_help = "Each line of CASES is one case:\n  {\"query\": \"open issues in acme/app\", \"expect\": [{\"tool\": \"github\", \"endpoint\": \"issues/list-for-repo\"}]}"
     )]
     Eval { cases: PathBuf },
+    /// Install or remove a sentence model, which understands everyday wording
+    #[command(subcommand, after_help = "Example:\n  schemarouter model install")]
+    Model(Model),
+    /// Have a chat model propose a tool from a page of documentation
+    #[command(
+        after_help = "Example:\n  schemarouter propose https://example.com/docs/api --name shop"
+    )]
+    Propose(Propose),
     /// Show what is stored, and run nothing
     Inspect {
         /// The database to read [default: the home's]
@@ -128,7 +138,12 @@ impl Command {
             Self::Run(run) => run.plan.as_ref().is_none_or(|path| path.as_os_str() != "-"),
             other => matches!(
                 other,
-                Self::Call(_) | Self::Serve(_) | Self::Refresh { .. } | Self::Health
+                Self::Call(_)
+                    | Self::Serve(_)
+                    | Self::Refresh { .. }
+                    | Self::Health
+                    | Self::Model(_)
+                    | Self::Propose(_)
             ),
         }
     }

@@ -6,7 +6,7 @@ use clap::{Args, Subcommand};
 use jiff::{Span, SpanRelativeTo, Timestamp, civil::DateTime, tz::TimeZone};
 use schemarouter::{
     ToolKey,
-    core::{RunFilter, RunId},
+    core::{RoutePattern, RunFilter, RunId},
 };
 
 #[derive(Debug, Subcommand)]
@@ -87,14 +87,7 @@ impl From<Traces> for RunFilter {
         Self {
             complete: either(flags.complete || flags.succeeded, flags.incomplete),
             failed: either(flags.failed, flags.succeeded),
-            route: flags.route.map(|route| {
-                if route.contains(['.', '*']) {
-                    route
-                } else {
-                    format!("{route}.*")
-                }
-                .into()
-            }),
+            route: flags.route.as_deref().map(RoutePattern::or_tool),
             since: flags.since,
             until: flags.until,
             after: flags.after.map(|id| RunId(id.into())),

@@ -17,11 +17,11 @@ const MAX_LINE_BYTES: usize = 16 << 20;
 
 /// Answers each line as it arrives. The command's own options are each line's defaults, and a line that
 /// fails gets an error as its reply.
-pub(super) fn answer<T: Serialize>(
+pub(super) async fn answer<T: Serialize>(
     path: &Path,
     defaults: &PlanRequest,
     terminal: &Terminal,
-    reply: impl Fn(&PlanRequest, Option<usize>) -> Result<T>,
+    reply: impl AsyncFn(&PlanRequest, Option<usize>) -> Result<T>,
 ) -> Outcome {
     let mut input: Box<dyn BufRead> = match path.to_str() {
         Some("-") => Box::new(std::io::stdin().lock()),
@@ -44,7 +44,8 @@ pub(super) fn answer<T: Serialize>(
             input.skip_until(b'\n').map_err(unreadable)?;
         }
         let mut id = None;
-        let answered = read_text(&bytes[..], MAX_LINE_BYTES).and_then(|line| {
+        let answering = async {
+            let line = read_text(&bytes[..], MAX_LINE_BYTES)?;
             if line.trim().is_empty() {
                 return Ok(None);
             }
@@ -61,9 +62,9 @@ pub(super) fn answer<T: Serialize>(
                 .or(members.swap_remove("k"))
                 .map(|limit| limit.read())
                 .transpose()?;
-            Json::of(&reply(&Json::object(members).read()?, limit)?).map(Some)
-        });
-        let Some(answered) = answered.transpose() else {
+            Json::of(&reply(&Json::object(members).read()?, limit).await?).map(Some)
+        };
+        let Some(answered) = answering.await.transpose() else {
             continue;
         };
         let mut answered = answered.or_else(|error| {

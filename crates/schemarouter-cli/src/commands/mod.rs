@@ -7,7 +7,9 @@ mod eval;
 mod health;
 mod import;
 mod inspect;
+mod model;
 mod plan;
+mod progress;
 mod run;
 mod serve;
 mod tools;
@@ -34,16 +36,18 @@ pub(crate) async fn run(cli: Cli, terminal: &Terminal) -> Outcome {
         Command::Trust { tool } => tools::trust(&tool, &untraced()?, terminal),
         Command::Remove { tool } => tools::remove(&tool, &untraced()?, terminal),
         Command::Refresh { tool, accept } => tools::refresh(tool, accept, &home()?, terminal).await,
-        Command::Search(search) => plan::search(search, &untraced()?, terminal),
+        Command::Search(search) => plan::search(search, &untraced()?, terminal).await,
         Command::Describe { route, field } => terminal.show(
             &untraced()?.describe(&route, &field.unwrap_or_default())?,
             describe::write,
         ),
-        Command::Plan(plan) => plan::plan(plan, &untraced()?, terminal),
+        Command::Plan(plan) => plan::plan(plan, &untraced()?, terminal).await,
         Command::Run(run) => run::run(run, &home()?, terminal).await,
         Command::Call(call) => run::call(call, &home()?, terminal).await,
         Command::Serve(serve) => serve::serve(serve, &home()?, terminal).await,
-        Command::Eval { cases } => eval::eval(&cases, &untraced()?, terminal),
+        Command::Eval { cases } => eval::eval(&cases, &untraced()?, terminal).await,
+        Command::Model(command) => model::model(command, &home()?, terminal).await,
+        Command::Propose(propose) => model::propose_tool(propose, &home()?, terminal).await,
         Command::Inspect { db, subject } => inspect::inspect(subject, db, &home()?, terminal),
         Command::Dashboard(files) => inspect::dashboard(files, &home()?, terminal),
         Command::Health => health::health(&home()?, terminal).await,

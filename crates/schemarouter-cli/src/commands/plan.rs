@@ -1,10 +1,9 @@
 //! `search` and `plan`.
 
 use schemarouter::{
-    Candidate, Plan, PlanRequest, Result, Router,
+    Candidate, Plan, PlanRequest, Router,
     core::{Origin, PlannedCall, Signal},
 };
-use serde::Serialize;
 
 use super::batch;
 use crate::{
@@ -15,24 +14,26 @@ use crate::{
 
 const SHOWN_SIGNALS: usize = 8;
 
-#[derive(Serialize)]
-struct Found {
-    query: String,
-    candidates: Vec<Candidate>,
-}
-
-pub(super) fn search(search: arguments::Search, router: &Router, terminal: &Terminal) -> Outcome {
+pub(super) async fn search(
+    search: arguments::Search,
+    router: &Router,
+    terminal: &Terminal,
+) -> Outcome {
     let request = search.scope.request(search.query);
-    let find = |request: &PlanRequest, limit: Option<usize>| -> Result<Found> {
-        Ok(Found {
-            candidates: router.search(request, limit.unwrap_or(search.limit))?,
-            query: request.query.clone(),
-        })
+    let find = async |request: &PlanRequest, limit: Option<usize>| {
+        router
+            .search_async(request, limit.unwrap_or(search.limit))
+            .await
     };
     if let Some(path) = &search.batch {
-        return batch::answer(path, &request, terminal, find);
+        return batch::answer(path, &request, terminal, find).await;
     }
-    let found = find(&request, None)?;
+    let found = find(&request, None).await?;
+    found
+        .warnings
+        .iter()
+        .filter(|_| !terminal.json)
+        .for_each(|warning| terminal.warning(warning));
     if found.candidates.is_empty() && !terminal.json {
         terminal.note(if router.tools()?.is_empty() {
             "No tool is registered; `schemarouter add` registers one."
@@ -45,11 +46,16 @@ pub(super) fn search(search: arguments::Search, router: &Router, terminal: &Term
     })
 }
 
-pub(super) fn plan(plan: arguments::Plan, router: &Router, terminal: &Terminal) -> Outcome {
+pub(super) async fn plan(plan: arguments::Plan, router: &Router, terminal: &Terminal) -> Outcome {
     let request = plan.details.request(plan.query)?;
     match &plan.batch {
-        Some(path) => batch::answer(path, &request, terminal, |request, _| router.plan(request)),
-        None => terminal.show(&router.plan(&request)?, |page, plan| {
+        Some(path) => {
+            batch::answer(path, &request, terminal, async |request, _| {
+                router.plan_async(request).await
+            })
+            .await
+        }
+        None => terminal.show(&router.plan_async(&request).await?, |page, plan| {
             write_plan(page, plan, request.explain)
         }),
     }
@@ -95,6 +101,7 @@ fn write_call(page: &mut Page, call: &PlannedCall, explain: bool) {
         });
         let origins = own.map(|(_, origin)| match origin {
             Origin::Caller => "  ← the caller".to_owned(),
+            Origin::Model => "  ← the analyzer".to_owned(),
             Origin::Request { text, start, end } => format!("  ← \"{text}\" at {start}..{end}"),
         });
         page.line(format_args!(

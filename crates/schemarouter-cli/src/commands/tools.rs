@@ -1,8 +1,5 @@
 //! `add`, `trust`, `remove` and `refresh`.
 
-use std::time::{Duration, Instant};
-
-use indicatif::ProgressBar;
 use schemarouter::{
     Added, Effect, Error, Home, IfExists, OptimadeSource, Router, ToolFile, ToolKey,
     core::{CompatibilityNote, Severity, SourceSettings, excerpt},
@@ -11,6 +8,7 @@ use schemarouter::{
 use serde::Serialize;
 use serde_json::json;
 
+use super::progress::Progress;
 use crate::{
     arguments::{Add, AddKind, Naming},
     exit::{Outcome, Stop},
@@ -19,31 +17,14 @@ use crate::{
 
 const SHOWN_NOTES: usize = 8;
 const SHOWN_DETAILS: usize = 10;
-/// Work that ends sooner shows no progress.
-const QUIET_TIME: Duration = Duration::from_secs(1);
 
-/// A router whose long imports show what they are doing, until the spinner is dropped.
-fn reporting(home: &Home, terminal: &Terminal) -> Outcome<(Router, ProgressBar)> {
-    let (spinner, terminal) = (ProgressBar::new_spinner(), *terminal);
-    let (theirs, started, reported) = (
-        spinner.downgrade(),
-        Instant::now(),
-        std::sync::atomic::AtomicU64::new(0),
-    );
-    let report = move |message: &str| match theirs.upgrade() {
-        Some(spinner) if !spinner.is_hidden() => {
-            spinner.set_message(message.to_owned());
-            spinner.enable_steady_tick(Duration::from_millis(100));
-        }
-        // Where there is no terminal, a line a second.
-        _ => {
-            let ticks = started.elapsed().div_duration_f32(QUIET_TIME) as u64;
-            if reported.fetch_max(ticks, std::sync::atomic::Ordering::Relaxed) < ticks {
-                terminal.note(message);
-            }
-        }
-    };
-    Ok((home.untraced()?.progress(report).build(), spinner))
+/// A router whose long imports show what they are doing, until the progress is dropped.
+fn reporting(home: &Home, terminal: &Terminal) -> Outcome<(Router, Progress)> {
+    let progress = Progress::new(terminal);
+    Ok((
+        home.untraced()?.progress(progress.reporter()).build(),
+        progress,
+    ))
 }
 
 pub(super) async fn add(

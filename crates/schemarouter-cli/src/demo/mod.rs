@@ -57,7 +57,10 @@ pub(crate) async fn run(output: Option<PathBuf>, terminal: &Terminal) -> Outcome
     let mut requests = Vec::new();
     for query in REQUESTS {
         let run = router
-            .run(&router.plan(&query.into())?, &RunOptions::default())
+            .run(
+                &router.plan_async(&query.into()).await?,
+                &RunOptions::default(),
+            )
             .await?;
         if let Some(error) = run
             .error

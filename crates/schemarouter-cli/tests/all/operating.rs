@@ -94,6 +94,15 @@ async fn a_busy_server_is_asked_again_and_then_its_mirror() {
         event_names(&site, run["run_id"].as_str().unwrap()),
         "run.start tool.start tool.retry tool.error tool.fallback tool.start tool.end run.end"
     );
+    let hook = "[[hook]]\nmatch = 'tracker.*'\nafter = ['sh', '-c', '! grep -q Leaks']\n[budget]\nper_tool_calls = { trackr = 1 }";
+    site.write("home/config.toml", format!("retry.max_attempts = 1\n[[route]]\nmatch = 'tracker.*'\nfallback = ['mirror.*']\n{hook}"));
+    let ran = site.run(&READ);
+    assert!(
+        ran.status == 1
+            && !ran.out.contains("Leaks")
+            && ran.err.contains("`trackr.*` in config.toml fits no route"),
+        "{ran:?}"
+    );
 }
 
 #[cfg(unix)]
@@ -121,6 +130,12 @@ async fn a_program_as_a_hook_sees_the_call_and_fails_closed() {
             3,
             "exit status: 1",
             2,
+        ),
+        (
+            "before = ['sh', '-c', 'sleep 20 & exit 0']\ntimeout_seconds = 10",
+            0,
+            "",
+            3,
         ),
     ] {
         site.write("home/config.toml", format!("[[hook]]\n{hook}"));

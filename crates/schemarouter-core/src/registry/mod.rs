@@ -43,6 +43,17 @@ pub trait Registry: Send + Sync {
 
     /// Replaces the stored index of a tool. This is no change of the registry.
     fn put_index(&self, key: &ToolKey, index: &Index) -> Result<()>;
+
+    /// The vectors that were last stored for a tool. They outlast its replacement, so that those of
+    /// unchanged endpoints are used again.
+    fn vectors(&self, _key: &ToolKey) -> Result<Option<Vec<u8>>> {
+        Ok(None)
+    }
+
+    /// Replaces the stored vectors of a tool, if the registry keeps any. This is no change of the registry.
+    fn put_vectors(&self, _key: &ToolKey, _bytes: &[u8]) -> Result<()> {
+        Ok(())
+    }
 }
 
 /// The planner's index of one tool. It can always be rebuilt, and is when its stamp is not the one wanted.

@@ -23,10 +23,18 @@ pub(crate) struct Input {
     pub(crate) files: BTreeMap<String, Upload>,
 }
 
+/// Whether every required argument must be there.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(crate) enum Completeness {
+    Whole,
+    Partial,
+}
+
 pub(crate) fn check_input(
     call: &Call,
     endpoint: &Endpoint,
     validators: &Validators,
+    completeness: Completeness,
 ) -> Result<Input> {
     let parameters = endpoint.parameters();
     let takes_any_member = || {
@@ -75,7 +83,9 @@ pub(crate) fn check_input(
         .as_ref()
         .is_some_and(|body| body.presence != BodyPresence::Optional);
     let sends_members = always_sent || !members.is_empty();
-    require_all(call, endpoint, &parameters, sends_members)?;
+    if completeness == Completeness::Whole {
+        require_all(call, endpoint, &parameters, sends_members)?;
+    }
     let body = whole.or_else(|| sends_members.then(|| Json::object(members)));
 
     // A file that is the whole body has no JSON form to check.
@@ -97,15 +107,32 @@ pub(crate) fn check_input(
         return Ok(Input { body, files });
     }
     let validator = validators.get(endpoint, Direction::Input, Purpose::Explanation)?;
-    Err(
-        match complaints(&validator, WHOLE, instance.text(), 1).first() {
-            Some(violation) => explain(violation, &validator, endpoint, &parameters),
-            None => invalid(format!(
-                "the arguments of `{}` are invalid",
-                endpoint.route()
-            )),
+    let is_about_one = |violation: &&ValidationError<'_>| {
+        violation.instance_path().segments().count() > 2
+            || endpoint.spread_body().is_none()
+                && !matches!(violation.kind(), ValidationErrorKind::Required { .. })
+    };
+    let violations = complaints(
+        &validator,
+        WHOLE,
+        instance.text(),
+        if completeness == Completeness::Whole {
+            1
+        } else {
+            parameters.len() + 2
         },
-    )
+    );
+    match violations
+        .iter()
+        .find(|violation| completeness == Completeness::Whole || is_about_one(violation))
+    {
+        Some(violation) => Err(explain(violation, &validator, endpoint, &parameters)),
+        None if completeness == Completeness::Partial => Ok(Input { body, files }),
+        None => Err(invalid(format!(
+            "the arguments of `{}` are invalid",
+            endpoint.route()
+        ))),
+    }
 }
 
 fn invalid(message: String) -> Error {

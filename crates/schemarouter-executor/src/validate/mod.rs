@@ -7,5 +7,5 @@ mod unions;
 
 pub(crate) use compile::Validators;
 pub use compile::check_schemas;
-pub(crate) use input::{Input, check_input};
+pub(crate) use input::{Completeness, Input, check_input};
 pub(crate) use output::{Wanted, check_output};

@@ -120,6 +120,11 @@ async fn each_count_stops_the_run_at_its_limit() {
         ),
         (r#"{"max_attempts": 2}"#, 2, "max_attempts = 2"),
         (
+            r#"{"max_cost_units": 4, "cost_units": {"*": 0, "t.re*": 2}}"#,
+            2,
+            "max_cost_units = 4",
+        ),
+        (
             r#"{"max_remote_attempts": 4}"#,
             4,
             "max_remote_attempts = 4",

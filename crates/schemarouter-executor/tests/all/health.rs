@@ -155,3 +155,29 @@ async fn a_resting_route_goes_straight_to_its_fallback_and_both_failures_are_tol
         "{error}"
     );
 }
+
+#[tokio::test(start_paused = true)]
+async fn a_budget_ends_the_fallbacks_and_does_not_hide_a_hanging_route() {
+    let budget = |json| RunOptions {
+        budget: schemarouter_core::Json::parse(json)
+            .unwrap()
+            .read()
+            .unwrap(),
+        ..RunOptions::default()
+    };
+    let (executor, bench) = (falling_back(&["t.mirror"], &[]), Bench::new([busy(0)]));
+    for options in [
+        r#"{"max_attempts": 1}"#,
+        r#"{"max_elapsed_seconds": 1}"#,
+        r#"{"max_elapsed_seconds": 1}"#,
+    ]
+    .map(budget)
+    {
+        let result = bench.run(&executor, call("read", &[]), &options).await;
+        assert_eq!(result.error.unwrap().code, ErrorCode::BudgetExceeded);
+    }
+    assert_eq!(
+        (executor.health().unavailable(), bench.sent()),
+        (vec!["t.read".to_owned()], 3)
+    );
+}

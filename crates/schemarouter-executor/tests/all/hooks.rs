@@ -100,3 +100,20 @@ async fn a_refused_result_reaches_nobody_and_a_write_stays_done() {
         );
     }
 }
+
+#[tokio::test]
+async fn a_refused_failure_keeps_its_code_and_loses_the_servers_words() {
+    let failure = schemarouter_core::Failure {
+        explanation: "SECRET".into(),
+        ..busy(0).unwrap_err()
+    };
+    let result = Bench::new([Err(failure)])
+        .run(
+            &hooked(after_call(|_, _| refusal())),
+            call("write", &[]),
+            &RunOptions::default(),
+        )
+        .await;
+    assert!(!format!("{result:?}").contains("SECRET"));
+    assert_eq!(result.error.unwrap().code, ErrorCode::HttpStatus);
+}

@@ -117,7 +117,7 @@ impl<'a> Grounder<'a> {
             is_taken: vec![false; self.request.tokens.len()],
             ..Grounded::default()
         };
-        self.take_stated(wanted, &mut grounded);
+        self.take_stated(wanted, weights, &mut grounded);
         let parameters = &self.endpoint.spec().parameters;
         if let Some(filter) = parameters
             .iter()

@@ -7,7 +7,12 @@ use crate::{catalog::name_letters, model::Weights};
 
 impl Grounder<'_> {
     /// Takes the caller's arguments, and then `name=value` from the words.
-    pub(super) fn take_stated(&mut self, wanted: &PlanRequest, grounded: &mut Grounded) {
+    pub(super) fn take_stated(
+        &mut self,
+        wanted: &PlanRequest,
+        weights: &Weights,
+        grounded: &mut Grounded,
+    ) {
         let is_assigned = |at: &usize| self.request.tokens[*at].assigned_to.is_some();
         if wanted.arguments.is_empty()
             && wanted.text_arguments.is_empty()
@@ -100,7 +105,7 @@ impl Grounder<'_> {
         let given: Vec<usize> = (0..self.is_open.len())
             .filter(|&place| is_given(place))
             .collect();
-        for Judged { reading, .. } in self.judge(&Weights::fitted()).into_iter().filter(|judged| {
+        for Judged { reading, .. } in self.judge(weights).into_iter().filter(|judged| {
             judged.probability >= SURE_ENOUGH && given.contains(&judged.reading.slot)
         }) {
             let other_half = reading

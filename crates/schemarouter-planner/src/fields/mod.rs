@@ -39,6 +39,24 @@ pub(crate) struct Chosen {
     pub(crate) accounted: Vec<f32>,
 }
 
+impl Chosen {
+    /// The fields that a model chose, after those that identify a record.
+    pub(crate) fn advised(outputs: &Outputs, fields: &[FieldPath]) -> Self {
+        let identifiers = outputs
+            .identifiers
+            .iter()
+            .map(|&place| outputs.fields[place].path.clone());
+        let supporting: Vec<_> = identifiers
+            .filter(|path| !fields.iter().any(|chosen| chosen.contains(path)))
+            .collect();
+        Self {
+            fields: [&supporting, fields].concat(),
+            supporting,
+            accounted: Vec::new(),
+        }
+    }
+}
+
 pub(crate) struct Chooser<'a> {
     request: &'a Request<'a>,
     tokens: Range<usize>,
@@ -46,6 +64,8 @@ pub(crate) struct Chooser<'a> {
     likeness: Likeness,
     /// For each stem, how much of it neither the route nor an argument accounts for; below 0 where it is no word of the ask.
     openness: Vec<f32>,
+    /// For each field, its nearness to the ask and to what that says beyond the title; none without a sentence model.
+    nearness: Vec<[f32; 2]>,
 }
 
 impl<'a> Chooser<'a> {
@@ -55,6 +75,7 @@ impl<'a> Chooser<'a> {
         outputs: &'a Outputs,
         grounder: &Grounder<'_>,
         grounded: &Grounded,
+        nearness: Vec<[f32; 2]>,
     ) -> Self {
         let mut openness = vec![-1.0_f32; request.stems.len()];
         for word in request
@@ -87,6 +108,7 @@ impl<'a> Chooser<'a> {
             outputs,
             likeness: Likeness::new(request, &outputs.lexicon),
             openness,
+            nearness,
         }
     }
 
@@ -96,13 +118,7 @@ impl<'a> Chooser<'a> {
             return Chosen::default();
         }
         let signals = self.measure();
-        let mut ranked: Vec<(f32, usize)> = signals
-            .iter()
-            .map(|signals| weights.probability(Judgement::Field, &signals.values()))
-            .zip(0..)
-            .collect();
-        ranked.retain(|&(_, place)| !self.outputs.fields[place].is_envelope);
-        ranked.sort_by(|left, right| right.0.total_cmp(&left.0));
+        let ranked = self.rank(&signals, weights);
         let (mut kept, mut named, mut risk) = (self.outputs.identifiers.clone(), Vec::new(), 0.0);
         let mut rest: f32 = ranked.iter().map(|(probability, _)| probability).sum();
         for (probability, place) in ranked.iter().copied() {
@@ -173,6 +189,25 @@ impl<'a> Chooser<'a> {
             supporting: paths(&mut kept.iter().filter(|place| !named.contains(*place))),
             accounted,
         }
+    }
+
+    /// The fields with their probabilities, the likeliest first.
+    fn rank(&self, signals: &[FieldSignals], weights: &Weights) -> Vec<(f32, usize)> {
+        let mut ranked: Vec<(f32, usize)> = signals
+            .iter()
+            .map(|signals| weights.probability(Judgement::Field, &signals.values()))
+            .zip(0..)
+            .collect();
+        ranked.retain(|&(_, place)| !self.outputs.fields[place].is_envelope);
+        ranked.sort_by(|left, right| right.0.total_cmp(&left.0));
+        ranked
+    }
+
+    /// Every field, the likeliest first.
+    pub(crate) fn likeliest(&self, weights: &Weights) -> impl Iterator<Item = FieldPath> {
+        self.rank(&self.measure(), weights)
+            .into_iter()
+            .map(|(_, place)| self.outputs.fields[place].path.clone())
     }
 
     /// The fields that are kept for one that is asked for: an object brings its identifying members.

@@ -5,6 +5,7 @@ use schemarouter_core::{Endpoint, FieldPath, Types, first_sentence};
 use super::{Reach, tree::Node, unfold};
 use crate::{
     expectation::Expects,
+    meanings::{SentenceKey, field_sentence},
     words::{
         Lexicon, TermId, Vocabulary, each_word, plain_prose,
         vector::{Sum, Vector},
@@ -36,6 +37,7 @@ pub(crate) struct Output {
     pub(crate) names: Vec<Vec<TermId>>,
     pub(crate) about: Vec<TermId>,
     pub(crate) meaning: Vector,
+
     pub(crate) holds: Holds,
     pub(crate) unit: Option<String>,
     pub(crate) is_list: bool,
@@ -108,6 +110,15 @@ impl Outputs {
             fields,
             is_list: tree.is_list,
         }
+    }
+
+    /// For each field, where a sentence model's vector of it is found.
+    pub(crate) fn sentences(endpoint: &Endpoint) -> Vec<SentenceKey> {
+        unfold(endpoint, REACH)
+            .nodes
+            .iter()
+            .map(|node| SentenceKey::of(&field_sentence(&node.field)))
+            .collect()
     }
 
     /// The fields that each record has itself.

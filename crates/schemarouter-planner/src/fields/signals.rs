@@ -5,6 +5,7 @@ use super::{
     outputs::{Holds, Identity, Output},
 };
 use crate::{
+    meanings::closeness,
     model::{flag, signals},
     words::{
         TermId, english,
@@ -43,6 +44,13 @@ signals! {
         crowd,
         /// Other fields are named by all of the words, and this one by none.
         left_over,
+        /// The rest need a sentence model: the nearness of the request to its name and description.
+        sentence,
+        sentence_is_nearest,
+        /// The same for what the request says beyond the endpoint's title.
+        sentence_beyond_title,
+        sentence_beyond_is_nearest,
+        sentence_of_parent,
     }
 }
 
@@ -169,7 +177,29 @@ impl Chooser<'_> {
             signals.left_over =
                 settled * settled * (1.0 - signals.best_for_a_word.max(signals.name_asked).min(1.0))
         });
+        self.hear(&mut all);
         all
+    }
+
+    fn hear(&self, all: &mut [FieldSignals]) {
+        let fields = &self.outputs.fields;
+        let best = |which: usize| {
+            self.nearness
+                .iter()
+                .map(|nearness| nearness[which])
+                .fold(0.0, f32::max)
+        };
+        let (best, best_beyond) = (best(0), best(1));
+        for ((signals, field), &[near, beyond]) in all.iter_mut().zip(fields).zip(&self.nearness) {
+            signals.sentence = near;
+            signals.sentence_is_nearest = closeness(near, best);
+            signals.sentence_beyond_title = beyond;
+            signals.sentence_beyond_is_nearest = closeness(beyond, best_beyond);
+            signals.sentence_of_parent = field
+                .parent
+                .filter(|&parent| !fields[parent].is_envelope)
+                .map_or(beyond, |parent| self.nearness[parent][1]);
+        }
     }
 
     /// Raises a signal of the field that matches a word best, and of those close behind it.

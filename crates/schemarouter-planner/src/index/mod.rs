@@ -7,5 +7,6 @@ mod producers;
 mod segment;
 
 pub(crate) use merged::{EntryId, Merged, Part};
+pub(crate) use naming::literal_segments;
 pub use segment::Segment;
 pub(crate) use segment::{Entry, Need, Zone};

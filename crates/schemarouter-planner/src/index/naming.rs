@@ -5,7 +5,7 @@ use schemarouter_core::{Effect, identifier_words};
 use crate::words::english::{self, Action};
 
 /// The segments of a path that name something: no variables, versions or file endings.
-pub(super) fn literal_segments(path: &str) -> Vec<String> {
+pub(crate) fn literal_segments(path: &str) -> Vec<String> {
     let literal = |segment: &str| {
         let outside: Vec<&str> = segment
             .split(['{', '}'])

@@ -137,22 +137,17 @@ impl Segment {
         ])
     }
 
-    /// The segment for storing. A checksum leads it, so that reading can trust every offset.
+    /// The segment for storing.
     pub fn to_index(&self, stamp: Fingerprint) -> Index {
-        let bytes = postcard::to_stdvec(self).unwrap_or_default();
         Index {
             stamp,
-            bytes: [&crc32fast::hash(&bytes).to_le_bytes()[..], &bytes]
-                .concat()
-                .into(),
+            bytes: crate::sealed::seal(self).into(),
         }
     }
 
     /// Reads a stored segment, unless it is damaged.
     pub fn from_bytes(bytes: &[u8]) -> Option<Self> {
-        let (checksum, bytes) = bytes.split_first_chunk()?;
-        (crc32fast::hash(bytes).to_le_bytes() == *checksum)
-            .then(|| postcard::from_bytes(bytes).ok())?
+        crate::sealed::open(bytes)
     }
 
     /// The names of the tool's endpoints, sorted.

@@ -24,6 +24,8 @@ signals! {
         yields_identifier,
         finds_named_thing,
         same_tool_as_best,
+        /// Its nearness, by a sentence model, to the ask that likes it most.
+        sentence,
     }
 }
 
@@ -115,11 +117,13 @@ impl Ranker<'_> {
                 signals.log_share_of_whole = log(signals.share_of_whole);
                 signals.log_best_share = log(scored.as_ref().map_or(0.0, |scored| scored.share));
             }
+            signals.sentence = scored
+                .as_ref()
+                .map_or(0.0, |scored| scored.signals.wording_and_whole);
             signals.same_tool_as_best = flag(best_tool == Some(self.catalog.index().part_of(*id)));
         }
         let shares = shares(blended.iter().map(|found| {
-            self.catalog
-                .weights
+            self.weights
                 .score(Judgement::Blend, &found.signals.values())
         }));
         blended

@@ -36,6 +36,11 @@ signals! {
         is_http,
         fit_both_ways,
         core_in_head,
+        sentence_and_head,
+        sentence_and_whole,
+        sentence_is_nearest,
+        sentence_lead,
+        wording_and_whole,
         /// The rest are known once the call is drafted.
         words_accounted_for,
         all_accounted_for,
@@ -91,6 +96,15 @@ pub(crate) fn certainty(
         is_http: best.rest,
         core_in_head: signals.core_in_head,
         fit_both_ways: signals.fit_both_ways,
+        sentence_and_head: signals.sentence_and_head,
+        sentence_and_whole: signals.sentence_and_whole,
+        sentence_is_nearest: signals.sentence_is_nearest,
+        wording_and_whole: signals.wording_and_whole,
+        sentence_lead: next.map_or(0.0, |next| {
+            signals.sentence_and_head + signals.sentence_and_whole
+                - next.signals.sentence_and_head
+                - next.signals.sentence_and_whole
+        }),
         ..CertaintySignals::default()
     }
 }

@@ -5,6 +5,7 @@ mod ask;
 mod blend;
 mod certainty;
 mod needs;
+mod sentences;
 mod shortlist;
 mod signals;
 
@@ -13,14 +14,15 @@ pub(crate) use ask::Ask;
 pub(crate) use blend::{BlendSignals, Blended};
 pub(crate) use certainty::{CertaintySignals, certainty};
 use schemarouter_core::{Candidate, Error, ErrorCode, PlanRequest, Result, Signal, ToolKey};
+pub(crate) use sentences::phrases;
 pub(crate) use signals::RankSignals;
 use signals::Scorer;
 
 use crate::{
-    Catalog,
+    Advice, Advised, Catalog,
     catalog::{name_hash, name_letters},
     index::EntryId,
-    model::{flag, rounded, weighted_sum},
+    model::{Weights, flag, rounded, weighted_sum},
     request::Request,
 };
 
@@ -73,13 +75,15 @@ pub(crate) struct Ranker<'r> {
     pub(crate) catalog: &'r Catalog,
     pub(crate) wanted: &'r PlanRequest,
     pub(crate) request: &'r Request<'r>,
+    pub(crate) advice: &'r Advice<'r>,
+    pub(crate) weights: &'r Weights,
     affinity: Affinity,
 }
 
-impl Catalog {
-    /// The routes that fit a request, best first. Only its words, concepts and tools are used.
+impl Advised<'_> {
+    /// As [`Catalog::search`].
     pub fn search(&self, wanted: &PlanRequest, limit: usize) -> Result<Vec<Candidate>> {
-        let request = self.read(wanted)?;
+        let request = self.catalog.read(wanted)?;
         let ranker = Ranker::new(self, wanted, &request);
         Ok(ranker
             .best(limit)?
@@ -87,7 +91,9 @@ impl Catalog {
             .map(|found| ranker.candidate(found.scored.as_ref(), found.id, found.share))
             .collect())
     }
+}
 
+impl Catalog {
     pub(crate) fn read<'q>(&self, wanted: &'q PlanRequest) -> Result<Request<'q>> {
         let size = wanted.query.len() + wanted.concepts.iter().map(String::len).sum::<usize>();
         if size > MAX_QUERY_BYTES {
@@ -116,11 +122,16 @@ fn is_within(key: &ToolKey, named: &ToolKey) -> bool {
 
 impl<'r> Ranker<'r> {
     pub(crate) fn new(
-        catalog: &'r Catalog,
+        &Advised { catalog, advice }: &Advised<'r>,
         wanted: &'r PlanRequest,
         request: &'r Request<'r>,
     ) -> Self {
         Self {
+            advice,
+            weights: catalog
+                .weights
+                .as_deref()
+                .unwrap_or_else(|| Weights::fitted(advice.sense.is_some())),
             catalog,
             wanted,
             request,
@@ -165,16 +176,34 @@ impl<'r> Ranker<'r> {
         let named = self.named(&ask);
         let mut shortlist =
             shortlist::shortlist(index, &self.affinity, &ask, length, &|id| self.admits(id));
-        shortlist.extend(named.iter().map(|&id| (id, 0.0)));
+        let heard = self.heard(&ask.tokens);
+        let nearest = heard
+            .as_ref()
+            .map(|heard| heard.nearest(index, length / 3, &|id| self.admits(id)))
+            .unwrap_or_default();
+        let unlisted: Vec<_> = nearest
+            .iter()
+            .map(|&(_, id)| id)
+            .filter(|id| shortlist.iter().all(|(listed, _)| listed != id))
+            .collect();
+        shortlist.extend(
+            unlisted
+                .into_iter()
+                .chain(named.iter().copied())
+                .map(|id| (id, 0.0)),
+        );
         let leading = shortlist
             .iter()
             .take(PART_SHORTLIST)
             .map(|(id, _)| flag(self.catalog.entry(*id).is_resource));
         let rest = leading.clone().sum::<f32>() / leading.count().max(1) as f32;
-        let weights = self.catalog.weights.for_ranking(rest);
+        let weights = self.weights.for_ranking(rest);
         let mut scorer = Scorer::new(index, &self.affinity, &ask);
         let score = |(id, words_found): (EntryId, f32)| {
-            let signals = scorer.measure(id, words_found);
+            let mut signals = scorer.measure(id, words_found);
+            heard
+                .iter()
+                .for_each(|heard| heard.measure(index, id, &nearest, &mut signals));
             let score = weighted_sum(&weights, &signals.values())
                 + PREFERENCE * flag(self.is_preferred(id));
             let (part, entry) = index.entry(id);
@@ -319,7 +348,7 @@ impl<'r> Ranker<'r> {
         let terms = RankSignals::NAMES
             .iter()
             .zip(scored.signals.values())
-            .zip(self.catalog.weights.for_ranking(scored.rest));
+            .zip(self.weights.for_ranking(scored.rest));
         let mut signals: Vec<Signal> = terms
             .map(|((name, value), weight)| signal(name, value, weight))
             .collect();

@@ -97,7 +97,11 @@ fn cover(index: &Merged, affinity: &Affinity, ask: &Ask<'_>) -> Vec<f32> {
 }
 
 /// Keeps the best entries that pass, in order. `admits` may be slow, so it sees few more than are kept.
-fn take_best(scored: &mut Vec<(f32, EntryId)>, length: usize, admits: &dyn Fn(EntryId) -> bool) {
+pub(super) fn take_best(
+    scored: &mut Vec<(f32, EntryId)>,
+    length: usize,
+    admits: &dyn Fn(EntryId) -> bool,
+) {
     let order = |left: &(f32, EntryId), right: &(f32, EntryId)| {
         right.0.total_cmp(&left.0).then(left.1.cmp(&right.1))
     };

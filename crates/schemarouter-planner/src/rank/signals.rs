@@ -93,6 +93,16 @@ signals! {
         path_depth,
         resource_size,
         record_centrality,
+        /// The rest need a sentence model. These compare the request without its values.
+        sentence_and_head,
+        sentence_and_whole,
+        sentence_and_output,
+        sentence_squared,
+        /// 1 for the catalog's nearest endpoint, and falling quickly with the distance from it.
+        sentence_is_nearest,
+        /// These compare the request as it was written.
+        wording_and_head,
+        wording_and_whole,
     }
 }
 

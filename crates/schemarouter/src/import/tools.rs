@@ -8,6 +8,18 @@ use schemarouter_core::{
 };
 use serde::Deserialize;
 
+/// An input schema with only these says nothing that a list of parameters cannot.
+const PLAIN_KEYWORDS: [&str; 8] = [
+    "$schema",
+    "additionalProperties",
+    "components",
+    "description",
+    "properties",
+    "required",
+    "title",
+    "type",
+];
+
 type Members = BTreeMap<String, Json>;
 
 #[derive(Deserialize)]
@@ -173,24 +185,39 @@ impl Schemas {
             path: document.path,
             ..EndpointSpec::default()
         };
-        // Its parameters' schemas are pieces of the whole one, whose definitions they need.
-        let is_whole = document.parameters.is_empty()
-            || ["$defs", "definitions"]
-                .iter()
-                .any(|key| document.input_schema.contains_key(*key));
-        let has_input = document
-            .input_schema
+        // Python checks arguments against this schema, whatever the parameters say.
+        let (input, mut parameters) = (document.input_schema, document.parameters);
+        let properties = input
             .get("properties")
-            .is_some_and(|properties| properties.text() != "{}");
-        let schema = self.schema(document.input_schema)?;
-        if is_whole && has_input {
+            .and_then(Json::members)
+            .unwrap_or_default();
+        let required: Vec<String> = input
+            .get("required")
+            .and_then(|names| names.read().ok())
+            .unwrap_or_default();
+        let says_more = input
+            .keys()
+            .any(|key| !PLAIN_KEYWORDS.contains(&key.as_str()))
+            || properties
+                .keys()
+                .any(|name| parameters.iter().all(|parameter| parameter.name != *name));
+        let schema = self.schema(input)?;
+        if says_more && spec.method.is_none() {
             spec.body = Some(BodySpec {
                 schema,
                 presence: BodyPresence::Arguments,
             });
         } else {
-            spec.parameters = document
-                .parameters
+            for parameter in &mut parameters {
+                parameter.required |= required.contains(&parameter.name);
+                if let Some(own) = properties
+                    .get(&parameter.name)
+                    .and_then(|schema| schema.read().ok())
+                {
+                    parameter.json_schema = own;
+                }
+            }
+            spec.parameters = parameters
                 .into_iter()
                 .map(|parameter| self.parameter(parameter))
                 .collect::<Result<_>>()?;

@@ -2,10 +2,13 @@
 
 use std::sync::Arc;
 
-use schemarouter_core::{Exporter, Host, MemoryRegistry, Registry, SourceAdapter, TraceStore};
+use schemarouter_core::{
+    Exporter, Host, MemoryRegistry, Registry, SourceAdapter, TraceStore,
+    model::{DecisionBackend, DecisionFallback, DecisionPolicy, Embedder, QueryAnalyzer},
+};
 use schemarouter_executor::{Executor, Hook, Policy};
 
-use super::{Router, Shared};
+use super::{Models, Router, Shared};
 use crate::{Config, tool_file::ToolFileAdapter};
 
 /// The parts of a [`Router`]. The built-in adapters of the enabled features are there from the start.
@@ -17,6 +20,7 @@ pub struct RouterBuilder {
     host: Host,
     hooks: Vec<Arc<dyn Hook>>,
     exporters: Vec<Arc<dyn Exporter>>,
+    models: Models,
 }
 
 impl Default for RouterBuilder {
@@ -38,6 +42,7 @@ impl Default for RouterBuilder {
             host: Host::default(),
             hooks: Vec::new(),
             exporters: Vec::new(),
+            models: Models::default(),
         }
     }
 }
@@ -92,6 +97,44 @@ impl RouterBuilder {
         self
     }
 
+    /// Ranks with a sentence model too, unless the configuration names an embeddings endpoint.
+    #[must_use]
+    pub fn embedder(mut self, embedder: Arc<dyn Embedder>) -> Self {
+        self.models.embedder = Some(embedder);
+        self
+    }
+
+    /// Has a weak plan say that `schemarouter model install` would help, if there is no embedder.
+    #[cfg(feature = "sqlite")]
+    pub(crate) fn suggesting_model(mut self) -> Self {
+        self.models.is_suggested = true;
+        self
+    }
+
+    /// Asks `backend` about the choices that `policy` switches on, in place of any that is configured.
+    #[must_use]
+    pub fn decision_backend(
+        mut self,
+        backend: impl DecisionBackend + 'static,
+        policy: DecisionPolicy,
+    ) -> Self {
+        self.models.decision = Some(Arc::new(backend));
+        self.models.policy = policy;
+        self
+    }
+
+    /// Has `analyzer` fill in each planned call, in place of any that is configured.
+    #[must_use]
+    pub fn analyzer(
+        mut self,
+        analyzer: impl QueryAnalyzer + 'static,
+        fallback: DecisionFallback,
+    ) -> Self {
+        self.models.analyzer = Some(Arc::new(analyzer));
+        self.models.analyzer_fallback = fallback;
+        self
+    }
+
     /// Looks credentials up by name through `lookup`, not in the environment.
     #[must_use]
     pub fn credentials(
@@ -119,8 +162,12 @@ impl RouterBuilder {
             host,
             hooks,
             exporters,
+            mut models,
         } = self;
         config.policy.routes.append(&mut config.route);
+        let guards = config.guards();
+        #[cfg(feature = "models")]
+        models.configure(&config, &host);
         let mut executor = Executor::new(config.policy, config.limits)
             .with_retry(config.retry)
             .with_budget(config.budget)
@@ -151,6 +198,8 @@ impl RouterBuilder {
             snapshot: Default::default(),
             local: Default::default(),
             probes: Default::default(),
+            guards,
+            models,
         }));
         config
             .probes

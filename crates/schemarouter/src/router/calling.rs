@@ -19,7 +19,7 @@ impl Router {
 
     /// Plans a request and [runs](Self::run) the plan.
     pub async fn answer(&self, request: &PlanRequest, options: &RunOptions) -> Result<Run> {
-        self.run(&self.plan(request)?, options).await
+        self.run(&self.plan_async(request).await?, options).await
     }
 
     /// Runs a plan that nobody has looked at. Words can be misread, so each write waits for approval.

@@ -21,7 +21,7 @@ const MIN_PROBE_INTERVAL: Duration = Duration::from_millis(100);
 #[derive(Debug, Clone, PartialEq, Deserialize)]
 #[serde(deny_unknown_fields)]
 pub struct CallProbe {
-    /// The read. It also names the probe.
+    /// The read.
     pub call: Route,
     /// Its arguments.
     #[serde(default, deserialize_with = "plain_arguments")]
@@ -74,7 +74,7 @@ impl Probes {
 }
 
 impl Router {
-    /// Registers a read as a probe, in place of any other of that route.
+    /// Registers a read as a probe. It is named after its route, with a number if that name is taken.
     pub fn add_call_probe(
         &self,
         CallProbe {
@@ -84,8 +84,20 @@ impl Router {
         }: CallProbe,
     ) {
         let covers = covers.unwrap_or_else(|| format!("{}.*", call.tool).into());
+        let taken = self
+            .0
+            .probes
+            .by_name
+            .lock()
+            .values()
+            .filter(|(check, _)| matches!(check, Check::Call(other) if other.route == call))
+            .count();
         self.0.probes.add(
-            call.to_string(),
+            if taken == 0 {
+                call.to_string()
+            } else {
+                format!("{call} ({})", taken + 1)
+            },
             covers,
             Check::Call(Arc::new(Call {
                 arguments,
@@ -161,39 +173,37 @@ impl Router {
     }
 
     async fn probe(&self, check: Check, mut view: ProbeView) -> (ProbeView, Option<Error>) {
-        let checking = async {
-            match check {
-                Check::Function(function) => function()
-                    .await
-                    .map_err(|error| (ProbeStatus::Unhealthy, error)),
-                Check::Call(call) => {
-                    let result = self.0.executor.probe(&Routes(self), &call).await;
-                    let was_tried = |error: &Error| {
-                        result.outcome != Outcome::NotSent || error.code == ErrorCode::Unreachable
-                    };
-                    match result.error.clone() {
-                        Some(error) if was_tried(&error) => Err((ProbeStatus::Unhealthy, error)),
-                        Some(error) => Err((ProbeStatus::Refused, error)),
-                        None => Ok(()),
-                    }
-                }
+        let interval = self.probe_interval();
+        let late = || {
+            Error::new(
+                ErrorCode::Timeout,
+                format!("the probe did not end within {interval:?}"),
+            )
+        };
+        let failure = match check {
+            Check::Function(function) => tokio::time::timeout(interval, function())
+                .await
+                .unwrap_or_else(|_| Err(late()))
+                .err()
+                .map(|error| (ProbeStatus::Unhealthy, error)),
+            Check::Call(call) => {
+                let result = self.0.executor.probe(&Routes(self), &call, interval).await;
+                result
+                    .error
+                    .map(|error| match (result.outcome, error.code) {
+                        (Outcome::Unknown, ErrorCode::BudgetExceeded) => {
+                            (ProbeStatus::Unhealthy, late())
+                        }
+                        (_, ErrorCode::Unreachable) => (ProbeStatus::Unhealthy, error),
+                        (Outcome::NotSent, _)
+                        | (_, ErrorCode::PolicyDenied | ErrorCode::BudgetExceeded) => {
+                            (ProbeStatus::Refused, error)
+                        }
+                        _ => (ProbeStatus::Unhealthy, error),
+                    })
             }
         };
-        let interval = self.probe_interval();
-        let late = |_| {
-            Err((
-                ProbeStatus::Unhealthy,
-                Error::new(
-                    ErrorCode::Timeout,
-                    format!("the probe did not end within {interval:?}"),
-                ),
-            ))
-        };
-        let (status, error) = tokio::time::timeout(interval, checking)
-            .await
-            .unwrap_or_else(late)
-            .err()
-            .unzip();
+        let (status, error) = failure.unzip();
         view.status = status.unwrap_or(ProbeStatus::Healthy);
         (view.checked_at, view.error) = (
             Some(Timestamp::now()),

@@ -1,6 +1,6 @@
 //! The view of a running router.
 
-use schemarouter_core::{DecisionPolicy, Json, Result, ToolKey};
+use schemarouter_core::{Json, Result, ToolKey};
 use schemarouter_inspect::{ExecutionView, PlannerView, PolicyView, RouterView, inspect_registry};
 
 use super::Router;
@@ -8,7 +8,7 @@ use super::Router;
 impl Router {
     /// Its tools, planner, policy, bindings and health as they are now. Nothing is called.
     pub fn inspect(&self) -> Result<RouterView> {
-        let (shared, policy) = (&self.0, self.policy());
+        let (shared, models, policy) = (&self.0, &self.0.models, self.policy());
         let registry = inspect_registry(self.registry(), &policy.routes)?;
         let bound_tools: Vec<ToolKey> = {
             let local = shared.local.read();
@@ -27,9 +27,20 @@ impl Router {
         Ok(RouterView {
             registry,
             planner: PlannerView {
-                analyzer: "KeywordAnalyzer".to_owned(),
-                decision_backend: None,
-                decision_policy: DecisionPolicy::default(),
+                analyzer: models
+                    .analyzer
+                    .as_ref()
+                    .map_or("KeywordAnalyzer", |_| "ModelQueryAnalyzer")
+                    .to_owned(),
+                decision_backend: models
+                    .decision
+                    .as_ref()
+                    .map(|backend| backend.info().backend),
+                decision_policy: models.policy,
+                embedder: models
+                    .embedder
+                    .as_ref()
+                    .and_then(|embedder| embedder.info().model),
             },
             execution: ExecutionView {
                 policy: PolicyView {

@@ -3,8 +3,12 @@
 mod batch;
 mod builder;
 mod calling;
+mod consult;
 mod health;
 mod live;
+mod offers;
+mod planning;
+mod sense;
 mod snapshot;
 mod tools;
 
@@ -14,6 +18,8 @@ use arc_swap::ArcSwapOption;
 pub use builder::RouterBuilder;
 pub use health::CallProbe;
 use parking_lot::RwLock;
+use planning::Models;
+pub use planning::{FELL_BACK, Found};
 use schemarouter_core::{
     Candidate, Error, ErrorCode, FieldPath, Host, Plan, PlanRequest, PlannedCall, Registry, Result,
     Route, RoutePattern, SourceAdapter, ToolKey, ToolRecord, TraceStore,
@@ -39,6 +45,8 @@ struct Shared {
     /// Invokers that this program bound itself. They win over stored bindings.
     local: RwLock<HashMap<ToolKey, Bound>>,
     probes: health::Probes,
+    guards: Vec<RoutePattern>,
+    models: Models,
 }
 
 impl Router {
@@ -52,18 +60,10 @@ impl Router {
         RouterBuilder::default()
     }
 
-    /// The patterns that deny routes or withhold fields and fit no route, so that they guard nothing.
+    /// The patterns of denials, withheld fields, hooks, budgets and fallbacks that fit no route, so that they guard nothing.
     pub fn idle_guards(&self) -> Result<Vec<&RoutePattern>> {
-        let withholding = self
-            .policy()
-            .routes
-            .iter()
-            .filter(|rule| !rule.withhold.is_empty());
         let mut idle = Vec::new();
-        for pattern in withholding
-            .map(|rule| &rule.pattern)
-            .chain(&self.policy().deny)
-        {
+        for pattern in &self.0.guards {
             let is_used =
                 self.with_snapshot(|snapshot| Ok(snapshot.catalog(&self.0)?.has_match(pattern)))?;
             idle.extend((!is_used).then_some(pattern));

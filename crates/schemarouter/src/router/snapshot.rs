@@ -9,17 +9,20 @@ use std::{
 use parking_lot::RwLock;
 use schemarouter_core::{Endpoint, Error, ErrorCode, Result, Route, ToolKey, ToolRecord};
 use schemarouter_executor::{Bound, Resolver, Target};
-use schemarouter_planner::{Catalog, Listing, Segment};
+use schemarouter_planner::{Catalog, Listing, Meanings, Segment};
+use tokio::sync::OnceCell;
 
 use super::{Router, Shared};
 
 /// How often work starts again because the registry changed under it.
-const MAX_ATTEMPTS: usize = 8;
+pub(super) const MAX_ATTEMPTS: usize = 8;
 
 pub(super) struct Snapshot {
-    version: u64,
-    tools: BTreeMap<ToolKey, Arc<Loaded>>,
+    pub(super) version: u64,
+    pub(super) tools: BTreeMap<ToolKey, Arc<Loaded>>,
     catalog: OnceLock<Catalog>,
+    /// Each tool's vectors, in order.
+    pub(super) meanings: OnceCell<Vec<Arc<Meanings>>>,
 }
 
 pub(super) struct Loaded {
@@ -27,6 +30,7 @@ pub(super) struct Loaded {
     segment: OnceLock<Arc<Segment>>,
     endpoints: RwLock<HashMap<String, Endpoint>>,
     bound: OnceLock<Bound>,
+    pub(super) meanings: OnceCell<Arc<Meanings>>,
 }
 
 impl Router {
@@ -43,7 +47,7 @@ impl Router {
         work(&snapshot)
     }
 
-    fn snapshot(&self) -> Result<Arc<Snapshot>> {
+    pub(super) fn snapshot(&self) -> Result<Arc<Snapshot>> {
         let (version, before) = (self.0.registry.version()?, self.0.snapshot.load_full());
         if let Some(current) = before.as_ref().filter(|before| before.version == version) {
             return Ok(current.clone());
@@ -63,6 +67,7 @@ impl Router {
                         segment: OnceLock::new(),
                         endpoints: RwLock::default(),
                         bound: OnceLock::new(),
+                        meanings: OnceCell::new(),
                     })
                 }),
             )
@@ -71,6 +76,7 @@ impl Router {
             version,
             tools: records.into_iter().map(load).collect(),
             catalog: OnceLock::new(),
+            meanings: OnceCell::new(),
         });
         // Of two threads that got here at once, both go on with the first one's, so that a tool has one invoker.
         self.0.snapshot.rcu(|now| {

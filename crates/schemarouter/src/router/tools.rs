@@ -105,6 +105,13 @@ impl Router {
             },
         )?;
         self.0.local.write().remove(&record.key);
+        // The tool is added either way, and a plan that cannot get its vectors says so.
+        if self.0.models.embedder.is_some()
+            && let Ok(snapshot) = self.snapshot()
+            && let Ok(loaded) = snapshot.tool(&record.key)
+        {
+            self.meanings_of(loaded).await.ok();
+        }
         Ok(Added::new(record, &tool))
     }
 
