@@ -163,8 +163,7 @@ impl Checker {
                 let goes_on = after.strip_prefix('/').is_some_and(|rest| {
                     word.starts_with('/') && rest.starts_with(|next| is_part(next) || next == ':')
                 });
-                (word.starts_with('/')
-                    || !before.ends_with(|letter| letter != '{' && is_part(letter)))
+                (!before.ends_with(|letter| letter != '{' && is_part(letter) || letter == '}') || word.starts_with('/') && is_origin(before))
                     && !after.starts_with(is_part)
                     && !goes_on
             };
@@ -263,6 +262,11 @@ impl Checker {
         );
         Some(described)
     }
+}
+
+/// Whether text ends in the scheme and host of a URL.
+fn is_origin(text: &str) -> bool {
+text.rsplit_once("://").is_some_and(|(_, host)| !host.contains([' ', '/']))
 }
 
 /// Text with each run of white space as one space, and without Markdown's marks for code and emphasis.

@@ -196,7 +196,8 @@ fn weighted_rows<const LANES: usize>(
         let mut lanes = [0.0; LANES];
         for (row, weight) in weights.iter().enumerate() {
             let numbers = &rows[row * stride + block * LANES..][..LANES];
-            (0..LANES).for_each(|lane| lanes[lane] += weight * numbers[lane]);
+            // A closure would be compiled without the processor's features.
+for lane in 0..LANES { lanes[lane] += weight * numbers[lane]; }
         }
         *sum = lanes;
     }

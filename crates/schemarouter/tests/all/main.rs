@@ -4,4 +4,5 @@
 mod config;
 mod functions;
 mod homes;
+mod models;
 mod operating;

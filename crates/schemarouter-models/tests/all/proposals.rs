@@ -1,0 +1,38 @@
+use schemarouter_core::Host;
+use schemarouter_models::{Prompt, propose, read_page};
+use serde_json::{Value, json};
+
+const PAGE: &str = "<!doctype html><html><head><script>DELETE /everything</script></head><body>
+    <h2><code>GET /books/:isbn/loans</code></h2><p>Lists a book&#39;s loans.
+    Pass <b>overdue</b> to keep late ones. Each has a <code>due_date</code>.</p></body></html>";
+
+#[tokio::test]
+async fn only_what_the_page_bears_out_is_proposed() {
+    let folder = tempfile::tempdir().unwrap();
+    let file = folder.path().join("page.html");
+    std::fs::write(&file, PAGE).unwrap();
+    let page = read_page(file.to_str().unwrap(), Host::default()).await.unwrap();
+    let quote = "GET /books/:isbn/loans";
+    let parameters = json!([
+        {"name": "overdue", "location": "query", "type": "boolean", "quote": "book's loans. Pass overdue to keep"},
+        {"name": "admin", "location": "query", "quote": "Pass admin"},
+        {"name": "due", "location": "query", "quote": "Pass overdue"},
+    ]);
+    let answer = json!({"endpoints": [
+        {"method": "GET", "path": "/books/:isbn/loans", "quote": quote, "parameters": parameters, "fields": [{"name": "due_date", "quote": "Each has a due_date"}]},
+        {"method": "DELETE", "path": "/books/:isbn/loans", "quote": quote},
+        {"method": "GET", "path": "/books", "quote": quote},
+        {"method": "GET", "path": "/loans", "quote": quote},
+        {"method": "DELETE", "path": "/everything", "quote": "DELETE /everything"},
+        {"method": "GET", "path": "https://elsewhere.test/", "quote": quote},
+    ]});
+    let proposal = propose(&|_: &Prompt| Ok(answer.to_string()), "library", &page).await.unwrap();
+    assert_eq!((proposal.endpoints, proposal.dropped.len()), (vec!["GET /books/{isbn}/loans".to_owned()], 7));
+    let document: Value = proposal.document.read().unwrap();
+    let parameters = document["paths"]["/books/{isbn}/loans"]["get"]["parameters"].as_array().unwrap();
+    assert_eq!(parameters.iter().map(|parameter| &parameter["name"]).collect::<Vec<_>>(), ["isbn", "overdue"]);
+    assert_eq!(document.get("servers"), None);
+
+    let error = propose(&|_: &Prompt| Ok(answer.to_string()), "library", "Nothing here.").await.unwrap_err();
+    assert!(error.message.contains("not on the page"), "{error}");
+}
