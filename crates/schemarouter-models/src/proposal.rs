@@ -163,7 +163,8 @@ impl Checker {
                 let goes_on = after.strip_prefix('/').is_some_and(|rest| {
                     word.starts_with('/') && rest.starts_with(|next| is_part(next) || next == ':')
                 });
-                (!before.ends_with(|letter| letter != '{' && is_part(letter) || letter == '}') || word.starts_with('/') && is_origin(before))
+                (!before.ends_with(|letter| letter != '{' && is_part(letter) || letter == '}')
+                    || word.starts_with('/') && is_origin(before))
                     && !after.starts_with(is_part)
                     && !goes_on
             };
@@ -266,7 +267,8 @@ impl Checker {
 
 /// Whether text ends in the scheme and host of a URL.
 fn is_origin(text: &str) -> bool {
-text.rsplit_once("://").is_some_and(|(_, host)| !host.contains([' ', '/']))
+    text.rsplit_once("://")
+        .is_some_and(|(_, host)| !host.contains([' ', '/']))
 }
 
 /// Text with each run of white space as one space, and without Markdown's marks for code and emphasis.

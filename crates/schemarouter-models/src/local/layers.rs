@@ -197,7 +197,9 @@ fn weighted_rows<const LANES: usize>(
         for (row, weight) in weights.iter().enumerate() {
             let numbers = &rows[row * stride + block * LANES..][..LANES];
             // A closure would be compiled without the processor's features.
-for lane in 0..LANES { lanes[lane] += weight * numbers[lane]; }
+            for lane in 0..LANES {
+                lanes[lane] += weight * numbers[lane];
+            }
         }
         *sum = lanes;
     }

@@ -11,7 +11,9 @@ async fn only_what_the_page_bears_out_is_proposed() {
     let folder = tempfile::tempdir().unwrap();
     let file = folder.path().join("page.html");
     std::fs::write(&file, PAGE).unwrap();
-    let page = read_page(file.to_str().unwrap(), Host::default()).await.unwrap();
+    let page = read_page(file.to_str().unwrap(), Host::default())
+        .await
+        .unwrap();
     let quote = "GET /books/:isbn/loans";
     let parameters = json!([
         {"name": "overdue", "location": "query", "type": "boolean", "quote": "book's loans. Pass overdue to keep"},
@@ -26,13 +28,32 @@ async fn only_what_the_page_bears_out_is_proposed() {
         {"method": "DELETE", "path": "/everything", "quote": "DELETE /everything"},
         {"method": "GET", "path": "https://elsewhere.test/", "quote": quote},
     ]});
-    let proposal = propose(&|_: &Prompt| Ok(answer.to_string()), "library", &page).await.unwrap();
-    assert_eq!((proposal.endpoints, proposal.dropped.len()), (vec!["GET /books/{isbn}/loans".to_owned()], 7));
+    let proposal = propose(&|_: &Prompt| Ok(answer.to_string()), "library", &page)
+        .await
+        .unwrap();
+    assert_eq!(
+        (proposal.endpoints, proposal.dropped.len()),
+        (vec!["GET /books/{isbn}/loans".to_owned()], 7)
+    );
     let document: Value = proposal.document.read().unwrap();
-    let parameters = document["paths"]["/books/{isbn}/loans"]["get"]["parameters"].as_array().unwrap();
-    assert_eq!(parameters.iter().map(|parameter| &parameter["name"]).collect::<Vec<_>>(), ["isbn", "overdue"]);
+    let parameters = document["paths"]["/books/{isbn}/loans"]["get"]["parameters"]
+        .as_array()
+        .unwrap();
+    assert_eq!(
+        parameters
+            .iter()
+            .map(|parameter| &parameter["name"])
+            .collect::<Vec<_>>(),
+        ["isbn", "overdue"]
+    );
     assert_eq!(document.get("servers"), None);
 
-    let error = propose(&|_: &Prompt| Ok(answer.to_string()), "library", "Nothing here.").await.unwrap_err();
+    let error = propose(
+        &|_: &Prompt| Ok(answer.to_string()),
+        "library",
+        "Nothing here.",
+    )
+    .await
+    .unwrap_err();
     assert!(error.message.contains("not on the page"), "{error}");
 }

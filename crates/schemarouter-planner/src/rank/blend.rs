@@ -1,6 +1,8 @@
 //! One list from the rankings of a request and of its parts, with the endpoints that yield what the
 //! best ones need.
 
+use rustc_hash::FxHashMap;
+
 use super::{Ranked, Ranker, Scored, shares};
 use crate::{
     index::EntryId,
@@ -24,8 +26,14 @@ signals! {
         yields_identifier,
         finds_named_thing,
         same_tool_as_best,
-        /// Its nearness, by a sentence model, to the ask that likes it most.
-        sentence,
+        /// The share of the whole request that goes to its tool, and the best such share of a part.
+        share_of_tool,
+        share_of_tool_in_a_part,
+        /// It searches by words, in a likely tool, and the request names something.
+        searches_for_a_name,
+        /// The rest are its fit to the ask that likes it most, which for a second call counts beyond its share.
+        title_asked,
+        sentence_of_part,
     }
 }
 
@@ -41,7 +49,7 @@ pub(crate) struct Blended {
 impl Ranker<'_> {
     pub(crate) fn blend(&self, whole: &Ranked<'_>, parts: &[Ranked<'_>]) -> Vec<Blended> {
         let mut blended: Vec<Blended> = Vec::with_capacity(2 * whole.candidates.len());
-        let mut places = rustc_hash::FxHashMap::default();
+        let mut places = FxHashMap::default();
         let mut place = |blended: &mut Vec<Blended>, id: EntryId| {
             *places.entry(id).or_insert_with(|| {
                 blended.push(Blended {
@@ -97,6 +105,18 @@ impl Ranker<'_> {
                 }
             }
         }
+        let by_tool = |ranked: &Ranked<'_>| {
+            let mut shares = FxHashMap::default();
+            for scored in &ranked.candidates {
+                *shares
+                    .entry(self.catalog.index().part_of(scored.id))
+                    .or_default() += scored.share;
+            }
+            shares
+        };
+        let tool_shares: Vec<FxHashMap<usize, f32>> =
+            [whole].into_iter().chain(parts).map(by_tool).collect();
+        let has_name = whole.ask.has_name();
         let best_tool = whole
             .candidates
             .first()
@@ -117,10 +137,19 @@ impl Ranker<'_> {
                 signals.log_share_of_whole = log(signals.share_of_whole);
                 signals.log_best_share = log(scored.as_ref().map_or(0.0, |scored| scored.share));
             }
-            signals.sentence = scored
-                .as_ref()
-                .map_or(0.0, |scored| scored.signals.wording_and_whole);
-            signals.same_tool_as_best = flag(best_tool == Some(self.catalog.index().part_of(*id)));
+            let (entry, tool) = (self.catalog.entry(*id), self.catalog.index().part_of(*id));
+            let of_tool =
+                |shares: &FxHashMap<usize, f32>| shares.get(&tool).copied().unwrap_or(0.0);
+            signals.share_of_tool = of_tool(&tool_shares[0]);
+            signals.share_of_tool_in_a_part =
+                tool_shares[1..].iter().map(of_tool).fold(0.0, f32::max);
+            signals.searches_for_a_name =
+                flag(has_name && entry.searches()) * signals.share_of_tool;
+            if let Some(Scored { signals: own, .. }) = scored {
+                signals.title_asked = own.title_asked;
+                signals.sentence_of_part = own.wording_and_whole * flag(!parts.is_empty());
+            }
+            signals.same_tool_as_best = flag(best_tool == Some(tool));
         }
         let shares = shares(blended.iter().map(|found| {
             self.weights
