@@ -11,6 +11,7 @@ const CRATES: &[(&str, u8, &[&str])] = &[
     ("-planner", 1, &["tokio", "reqwest", "rusqlite"]),
     ("-executor", 1, &["reqwest", "rusqlite"]),
     ("-store", 1, &["reqwest"]),
+    ("-evidence", 1, &["reqwest", "tokio"]),
     ("-http", 1, &["jsonschema", "rusqlite"]),
     ("-openapi", 2, &["schemarouter-executor", "reqwest"]),
     ("-optimade", 2, &["schemarouter-executor", "reqwest"]),
@@ -18,6 +19,7 @@ const CRATES: &[(&str, u8, &[&str])] = &[
     ("-inspect", 2, &["schemarouter-http", "rusqlite"]),
     ("", 3, &["clap"]),
     ("-gateway", 4, &["clap"]),
+    ("-console", 4, &["clap"]),
     ("-cli", 5, &[]),
 ];
 

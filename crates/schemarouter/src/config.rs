@@ -17,6 +17,8 @@ pub struct Config {
     pub limits: Limits,
     /// How much an agent is shown.
     pub gateway: Budget,
+    /// The bounds on snapshots, and the folders that an agent may capture from.
+    pub evidence: crate::keep::Settings,
 }
 
 #[derive(Default, Deserialize)]
@@ -26,6 +28,7 @@ struct File {
     limits: Limits,
     route: Vec<RouteRule>,
     gateway: Budget,
+    evidence: crate::keep::Settings,
 }
 
 impl Config {
@@ -36,6 +39,7 @@ impl Config {
             limits,
             route,
             gateway,
+            evidence,
         } = toml::from_str(text).map_err(|error| invalid(text, &error))?;
         let config = Self {
             policy: Policy {
@@ -44,6 +48,7 @@ impl Config {
             },
             limits,
             gateway,
+            evidence,
         };
         let Policy {
             allow,

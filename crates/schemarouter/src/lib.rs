@@ -28,6 +28,7 @@ mod files;
 mod function;
 #[cfg(feature = "sqlite")]
 mod home;
+pub mod keep;
 mod router;
 mod tool_file;
 
@@ -43,6 +44,7 @@ pub use schemarouter_core::{
     Call, CallResult, Candidate, Effect, Error, ErrorCode, FieldPath, Json, JsonKind, Outcome,
     Plan, PlanRequest, PlanStatus, Result, Route, Run, ToolKey,
 };
+pub use schemarouter_evidence as evidence;
 pub use schemarouter_executor::{ApprovalMode, Approver, Limits, Pending, Policy, RunOptions};
 pub use schemarouter_inspect as inspect;
 #[cfg(feature = "mcp")]

@@ -2,6 +2,7 @@
 
 mod add;
 mod request;
+mod workspace;
 
 use std::path::PathBuf;
 
@@ -9,6 +10,7 @@ pub(crate) use add::{Add, AddKind, McpConfig, Naming};
 use clap::{Parser, Subcommand};
 pub(crate) use request::{Allowances, Call, Plan, Run, RunFlags, Search, Serve, unique};
 use schemarouter::{FieldPath, Route, ToolKey};
+pub(crate) use workspace::WorkspaceCommand;
 
 /// Turns a request in words into a small typed plan, checks it against schema and local policy, runs
 /// it, and returns only what was needed.
@@ -86,6 +88,8 @@ pub(crate) enum Command {
         after_help = "Example:\n  schemarouter serve --http 127.0.0.1:8700 --allow-mutations"
     )]
     Serve(Serve),
+    #[command(flatten)]
+    Workspace(WorkspaceCommand),
     /// Score the planner on your own labelled requests
     #[command(
         after_help = "Each line of CASES is one case:\n  {\"query\": \"open issues in acme/app\", \"expect\": [{\"tool\": \"github\", \"endpoint\": \"issues/list-for-repo\"}]}"
@@ -117,7 +121,10 @@ impl Command {
         match self {
             Self::Add(add) => matches!(add.kind, AddKind::Mcp(_) | AddKind::McpConfig(_)),
             Self::Run(run) => run.plan.as_ref().is_none_or(|path| path.as_os_str() != "-"),
-            other => matches!(other, Self::Call(_) | Self::Serve(_) | Self::Refresh { .. }),
+            other => matches!(
+                other,
+                Self::Call(_) | Self::Serve(_) | Self::Workspace(_) | Self::Refresh { .. }
+            ),
         }
     }
 }

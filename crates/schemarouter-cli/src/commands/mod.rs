@@ -9,6 +9,7 @@ mod plan;
 mod run;
 mod serve;
 mod tools;
+mod workspace;
 
 use std::path::{Path, PathBuf};
 
@@ -40,6 +41,7 @@ pub(crate) async fn run(cli: Cli, terminal: &Terminal) -> Outcome {
         Command::Run(run) => run::run(run, &home()?, terminal).await,
         Command::Call(call) => run::call(call, &home()?, terminal).await,
         Command::Serve(serve) => serve::serve(serve, &home()?, terminal).await,
+        Command::Workspace(command) => workspace::run(command, &home()?, terminal).await,
         Command::Eval { cases } => eval::eval(&cases, &untraced()?, terminal),
         Command::Inspect { db, subject } => inspect::inspect(subject, db, &home()?, terminal),
     }

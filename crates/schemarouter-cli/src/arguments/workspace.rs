@@ -1,0 +1,4 @@
+//! The arguments of `agent` and `console`.
+
+#[derive(Debug, clap::Subcommand)]
+pub(crate) enum WorkspaceCommand {}
