@@ -133,8 +133,24 @@ pub enum ErrorCode {
     OutcomeUnknown,
     /// A model could not be loaded or reached, or its answer cannot be used.
     Model,
-    /// A registry or trace store is damaged, foreign, newer or unwritable.
+    /// A registry, trace store or workspace is damaged, foreign, newer or unwritable.
     Store,
+    /// The service has no such method.
+    UnknownMethod,
+    /// The workspace has no such snapshot, revision, reference or context.
+    UnknownResource,
+    /// The revision that was named is no longer the current one.
+    StaleRevision,
+    /// A selection or view does not fit its snapshot.
+    InvalidSelection,
+    /// Two columns are not a series of finite numbers with rising x.
+    InvalidSeries,
+    /// Retained bytes are not those that their digest names.
+    DigestMismatch,
+    /// Something still cites what was to be deleted.
+    StillCited,
+    /// Another process owns the workspace.
+    WorkspaceBusy,
 }
 
 impl std::fmt::Display for ErrorCode {

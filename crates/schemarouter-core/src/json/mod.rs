@@ -7,11 +7,13 @@ mod layout;
 mod paging;
 mod text;
 mod tree;
+mod window;
 
 pub use layout::{Piece, pieces};
-pub use paging::{More, Page};
+pub use paging::{More, Page, below, fitting, fitting_text};
 pub use text::{Json, JsonKind};
 pub use tree::{Members, Tree};
+pub use window::{Member, Observation, Window};
 
 use crate::{Error, ErrorCode};
 
@@ -30,6 +32,11 @@ fn too_deep() -> Error {
         ErrorCode::LimitExceeded,
         format!("nested deeper than {MAX_DEPTH} levels"),
     )
+}
+
+/// The bytes that `value` takes as JSON text.
+pub fn written_size(value: &impl serde::Serialize) -> usize {
+    serde_json::to_string(value).map_or(0, |text| text.len())
 }
 
 /// Appends `text` as a JSON string.

@@ -37,9 +37,7 @@ impl Json {
     pub fn at(&self, pointer: &str) -> Result<Json> {
         let step = |inside: Json, token: &str| {
             let key = token.replace("~1", "/").replace("~0", "~");
-            inside
-                .get(&key)
-                .or_else(|| inside.items()?.into_iter().nth(key.parse().ok()?))
+            inside.get(&key).or_else(|| inside.item(key.parse().ok()?))
         };
         let found = pointer
             .split('/')
@@ -69,23 +67,7 @@ impl Json {
             .as_str()
             .filter(|_| offset > 0 || self.text().len() > budget)
         {
-            let mut room = budget.max(8) - 2;
-            let cost = |character: char| {
-                if character < ' ' {
-                    6
-                } else {
-                    character.len_utf8() + usize::from(matches!(character, '"' | '\\'))
-                }
-            };
-            let part: String = text
-                .chars()
-                .skip(offset)
-                .take_while(|&next| {
-                    room.checked_sub(cost(next))
-                        .map(|left| room = left)
-                        .is_some()
-                })
-                .collect();
+            let part = fitting_text(text.chars().skip(offset), budget.max(8) - 2);
             return Page {
                 more: more(offset + part.chars().count(), text.chars().count()),
                 data: part.into(),
@@ -113,15 +95,7 @@ impl Json {
         let envelope = largest
             .map(|place| (place, whole - entries[place].1.text().len()))
             .filter(|(_, rest)| *rest <= budget / 2);
-        let mut room = budget.saturating_sub(1);
-        let fitting = entries
-            .iter()
-            .take_while(|entry| {
-                room.checked_sub(size(entry))
-                    .map(|left| room = left)
-                    .is_some()
-            })
-            .count();
+        let fitting = fitting(&entries, budget.saturating_sub(1), |entry| size(entry)).count();
         let (kept, cut) = match envelope {
             _ if fitting == entries.len() => (fitting, None),
             Some(cut) => (entries.len(), Some(cut)),
@@ -211,7 +185,7 @@ impl Json {
     }
 
     /// Members by key, or items by index.
-    fn entries(&self) -> Option<Vec<(String, Json)>> {
+    pub(super) fn entries(&self) -> Option<Vec<(String, Json)>> {
         let items = || {
             Some(
                 self.items()?
@@ -227,7 +201,31 @@ impl Json {
     }
 }
 
-fn below(pointer: &str, key: &str) -> String {
+/// The leading items whose sizes add up to no more than `room`. Every page of every kind is cut here.
+pub fn fitting<T>(
+    items: impl IntoIterator<Item = T>,
+    mut room: usize,
+    size: impl Fn(&T) -> usize,
+) -> impl Iterator<Item = T> {
+    items.into_iter().take_while(move |item| {
+        room.checked_sub(size(item))
+            .map(|left| room = left)
+            .is_some()
+    })
+}
+
+/// The leading characters that take no more than `room` bytes inside a JSON string.
+pub fn fitting_text(characters: impl Iterator<Item = char>, room: usize) -> String {
+    let cost = |&character: &char| match character {
+        '"' | '\\' | '\n' | '\r' | '\t' => 2,
+        ..' ' => 6,
+        _ => character.len_utf8(),
+    };
+    fitting(characters, room, cost).collect()
+}
+
+/// The pointer to the member or item `key` of the value at `pointer`.
+pub fn below(pointer: &str, key: &str) -> String {
     format!("{pointer}/{}", key.replace('~', "~0").replace('/', "~1"))
 }
 

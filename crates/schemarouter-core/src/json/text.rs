@@ -21,7 +21,8 @@ use crate::{Error, ErrorCode, Result};
 pub struct Json(Arc<str>);
 
 /// The type of a JSON value.
-#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize)]
+#[serde(rename_all = "snake_case")]
 #[expect(missing_docs, reason = "JSON's own names")]
 pub enum JsonKind {
     Null,
@@ -131,6 +132,17 @@ impl Json {
             next = reader.array_step().ok()?;
         }
         Some(items)
+    }
+
+    /// One item of an array.
+    pub fn item(&self, index: usize) -> Option<Json> {
+        let mut reader = Jiter::new(self.0.as_bytes());
+        reader.next_array().ok()??;
+        for _ in 0..index {
+            reader.next_skip().ok()?;
+            reader.array_step().ok()??;
+        }
+        self.take_value(&mut reader).ok()
     }
 
     /// The members of an object, in order. A repeated key has its last value.

@@ -1,0 +1,139 @@
+//! A JSON list of records as a table. It is written out as CSV, so that all tables are read alike.
+
+use csv::{QuoteStyle, WriterBuilder};
+use indexmap::IndexSet;
+use schemarouter_core::{FieldPath, Json, JsonKind, Result, json::below, listed};
+
+use super::{Dialect, Table};
+use crate::{
+    Limits, Source,
+    content::Cuts,
+    formats::{Prepared, Shape, invalid},
+};
+
+pub(crate) fn of_records<'a>(
+    value: &Json,
+    source: &Source,
+    limits: &Limits,
+) -> Result<Prepared<'a>> {
+    let pointer = source.reading.pointer.clone().unwrap_or_default();
+    let (pointer, records, notes) = locate(value, pointer)?;
+    limits.check_rows(records.len())?;
+    let (mut columns, mut rows) = (IndexSet::new(), Vec::with_capacity(records.len()));
+    for (row, record) in records.iter().enumerate() {
+        if record.kind() != JsonKind::Object {
+            return Err(invalid(format!("item {row} of the list is not a record"))
+                .with_hint("capture it as `json`"));
+        }
+        let mut cells = Vec::new();
+        flatten(record, &FieldPath::default(), &mut columns, &mut cells);
+        limits.check_columns(columns.len())?;
+        rows.push(cells);
+    }
+    if columns.is_empty() {
+        return Err(
+            invalid("the list has no record with a field").with_hint("capture it as `json`")
+        );
+    }
+    let (text, cuts) = write(&rows, columns.len()).map_err(|cause| invalid(cause.to_string()))?;
+    // A field path sees through lists, so it has the pointer's names without its indices.
+    let steps = pointer
+        .split('/')
+        .skip(1)
+        .filter(|step| step.parse::<usize>().is_err());
+    let above: Vec<String> = steps
+        .map(|step| step.replace("~1", "/").replace("~0", "~"))
+        .collect();
+    let unit = |column: &FieldPath| {
+        let path: FieldPath = above.iter().chain(column.keys()).collect();
+        source.units.get(&path).cloned()
+    };
+    let table = Table {
+        columns: columns.iter().map(FieldPath::to_string).collect(),
+        units: columns.iter().map(unit).collect(),
+        dialect: Dialect {
+            delimiter: b',',
+            quoting: true,
+        },
+        has_lines: false,
+        has_decimal_commas: false,
+    };
+    Ok(Prepared {
+        content: text.into(),
+        cuts,
+        shape: Shape::Table(table),
+        notes,
+    })
+}
+
+/// The list itself, or the only list of records in an envelope, with its pointer.
+fn locate(value: &Json, pointer: String) -> Result<(String, Vec<Json>, Vec<String>)> {
+    if let Some(records) = value.items() {
+        return Ok((pointer, records, Vec::new()));
+    }
+    let members = value.members().unwrap_or_default().into_iter();
+    let lists: Vec<(String, Json)> = members
+        .filter(|(_, member)| member.text().starts_with("[{"))
+        .map(|(key, list)| (below(&pointer, &key), list))
+        .collect();
+    match &lists[..] {
+        [(pointer, list)] => {
+            let note = format!(
+                "the rows are the records at {}",
+                listed([schemarouter_core::excerpt(pointer, 200)])
+            );
+            Ok((
+                pointer.clone(),
+                list.items().unwrap_or_default(),
+                vec![note],
+            ))
+        }
+        [] => Err(invalid("it is not a list of records")
+            .with_hint("pass the `pointer` of one, or capture it as `json`")),
+        _ => Err(
+            invalid("it has several lists of records").with_hint(format!(
+                "pass one as `pointer`: {}",
+                listed(lists.iter().map(|(pointer, _)| pointer))
+            )),
+        ),
+    }
+}
+
+/// Each value that is not an object, with the column of its dotted path.
+fn flatten(
+    value: &Json,
+    path: &FieldPath,
+    columns: &mut IndexSet<FieldPath>,
+    cells: &mut Vec<(usize, Json)>,
+) {
+    for (key, member) in value.members().unwrap_or_default() {
+        match member.kind() {
+            JsonKind::Object if member.text() != "{}" => {
+                flatten(&member, &path.child(&key), columns, cells)
+            }
+            _ => cells.push((columns.insert_full(path.child(&key)).0, member)),
+        }
+    }
+}
+
+fn write(rows: &[Vec<(usize, Json)>], width: usize) -> csv::Result<(Vec<u8>, Cuts)> {
+    // Quoted throughout, or a record of nulls would read as a blank row.
+    let mut writer = WriterBuilder::new()
+        .quote_style(QuoteStyle::Always)
+        .from_writer(Vec::new());
+    let mut cuts = Cuts::default();
+    for row in rows {
+        let mut cells = vec![std::borrow::Cow::Borrowed(""); width];
+        for (column, value) in row
+            .iter()
+            .filter(|(_, value)| value.kind() != JsonKind::Null)
+        {
+            cells[*column] = value.plain();
+        }
+        cuts.add(writer.get_ref().len(), 1);
+        writer.write_record(cells.iter().map(|cell| cell.as_bytes()))?;
+        writer.flush()?;
+    }
+    let text = writer.into_inner().map_err(|error| error.into_error())?;
+    Ok((text, cuts))
+}
