@@ -1,5 +1,5 @@
 //! A router as an MCP server, on standard input and output or over HTTP on loopback, for clients with
-//! the old handshake or the new. It lists the six tools of [`schemarouter::agent`], whatever the catalog holds.
+//! the old handshake or the new. It lists the few tools of [`schemarouter::agent`], whatever the catalog holds.
 //!
 //! ```no_run
 //! use schemarouter::{Router, agent::{Budget, Toolbox}};
@@ -18,4 +18,5 @@ mod handler;
 mod http;
 
 pub use handler::Gateway;
-pub use http::{HttpServer, new_token};
+pub use http::HttpServer;
+pub use schemarouter_loopback::new_token;

@@ -1,0 +1,89 @@
+//! An HTTP server for one user of one machine. It listens only on loopback, refuses a foreign `Host` or
+//! `Origin`, and asks for a bearer token. The gateway and the console both stand behind it.
+//!
+//! ```no_run
+//! use axum::{Router, routing::get};
+//! use schemarouter_loopback::{Loopback, new_token};
+//!
+//! # async fn serve() -> schemarouter_core::Result<()> {
+//! let server = Loopback::bind(([127, 0, 0, 1], 0).into()).await?;
+//! let private = Router::new().route("/secret", get(async || "for the token's holder"));
+//! server.serve(private, Router::new(), new_token()?).await
+//! # }
+//! ```
+
+mod guard;
+
+use std::{net::SocketAddr, sync::Arc};
+
+use axum::{Router, middleware::from_fn_with_state, serve::ListenerExt};
+use schemarouter_core::{Error, ErrorCode, Fingerprint, Result};
+use tokio::net::TcpListener;
+
+/// A random token of 256 bits.
+pub fn new_token() -> Result<String> {
+    let mut bytes = [0; 32];
+    getrandom::fill(&mut bytes)
+        .map_err(|cause| Error::new(ErrorCode::Io, format!("no randomness: {cause}")))?;
+    Ok(Fingerprint(bytes).to_string())
+}
+
+/// A socket on loopback.
+#[derive(Debug)]
+pub struct Loopback {
+    listener: TcpListener,
+    address: SocketAddr,
+}
+
+impl Loopback {
+    /// Listens on `address`, which must be of loopback. Port 0 takes a free one.
+    pub async fn bind(address: SocketAddr) -> Result<Self> {
+        if !address.ip().is_loopback() {
+            return Err(
+                Error::new(ErrorCode::Usage, format!("`{address}` is not on loopback"))
+                    .with_hint("use `127.0.0.1:PORT`"),
+            );
+        }
+        let failed = |cause| {
+            Error::new(
+                ErrorCode::Io,
+                format!("cannot listen on `{address}`: {cause}"),
+            )
+        };
+        let listener = TcpListener::bind(address).await.map_err(failed)?;
+        Ok(Self {
+            address: listener.local_addr().map_err(failed)?,
+            listener,
+        })
+    }
+
+    /// Where it listens.
+    pub fn address(&self) -> SocketAddr {
+        self.address
+    }
+
+    /// The ways to write its host and port.
+    pub fn authorities(&self) -> Vec<String> {
+        vec![
+            self.address.to_string(),
+            format!("localhost:{}", self.address.port()),
+        ]
+    }
+
+    /// Serves requests that come from no other site's page: `private` to those with
+    /// `Authorization: Bearer TOKEN`, and `public` to all.
+    pub async fn serve(self, private: Router, public: Router, token: String) -> Result<()> {
+        let routes = public
+            .merge(private.layer(from_fn_with_state(Arc::from(token), guard::token)))
+            .layer(from_fn_with_state(
+                Arc::from(self.authorities()),
+                guard::own_site,
+            ));
+        let listener = self
+            .listener
+            .tap_io(|stream| stream.set_nodelay(true).unwrap_or_default());
+        axum::serve(listener, routes)
+            .await
+            .map_err(|cause| Error::new(ErrorCode::Io, format!("the server stopped: {cause}")))
+    }
+}
