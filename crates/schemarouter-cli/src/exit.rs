@@ -75,6 +75,7 @@ fn status(code: ErrorCode) -> ExitCode {
         | ErrorCode::UnknownRoute
         | ErrorCode::UnknownRun
         | ErrorCode::UnknownField
+        | ErrorCode::UnknownResource
         | ErrorCode::InvalidArguments => 2,
         ErrorCode::PolicyDenied | ErrorCode::NotApproved => 3,
         ErrorCode::NotReady => 4,

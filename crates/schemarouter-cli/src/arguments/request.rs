@@ -77,6 +77,9 @@ pub(crate) struct Serve {
     /// SCHEMAROUTER_TOKEN, or a new one that is printed
     #[arg(long, value_name = "ADDRESS", value_parser = address)]
     pub(crate) http: Option<SocketAddr>,
+    /// Let the agent cite parts of results, which are then retained in this workspace
+    #[arg(long, value_name = "DIR")]
+    pub(crate) workspace: Option<PathBuf>,
     #[command(flatten)]
     pub(crate) allowances: Allowances,
 }
@@ -161,6 +164,9 @@ pub(crate) struct RunFlags {
     /// Keep the request, arguments and results in the trace
     #[arg(long)]
     pub(crate) include_payloads: bool,
+    /// Retain the results, with a receipt, in this workspace
+    #[arg(long, value_name = "DIR")]
+    pub(crate) keep: Option<PathBuf>,
 }
 
 impl Scope {

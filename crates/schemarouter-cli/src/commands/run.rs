@@ -6,6 +6,8 @@ use schemarouter::{
     Approver, Call, CallResult, Error, ErrorCode, Home, Json, JsonKind, Pending, Plan, Result,
     Router, Run, RunOptions,
     core::{BoxFuture, Upload},
+    evidence::Runs,
+    keep::{Intent, Kept},
 };
 use serde::Serialize;
 
@@ -24,6 +26,14 @@ struct NotReady<'a> {
     plan: &'a Plan,
 }
 
+#[derive(Serialize)]
+struct Finished<'a> {
+    #[serde(flatten)]
+    run: &'a Run,
+    #[serde(flatten)]
+    kept: &'a Option<Kept>,
+}
+
 pub(super) async fn run(run: arguments::Run, home: &Home, terminal: &Terminal) -> Outcome {
     let (router, options) = prepare(&run.flags, home, terminal)?;
     let request = run.details.request(run.query)?;
@@ -36,12 +46,13 @@ pub(super) async fn run(run: arguments::Run, home: &Home, terminal: &Terminal) -
         super::plan::write_plan(&mut page, &plan, true);
         page.lines().for_each(|line| terminal.note(line));
     }
+    let keeping = keeping(&run.flags, || Intent::of_plan(&router, &plan))?;
     match if run.plan.is_some() {
         router.execute(&plan, &options).await
     } else {
         router.run(&plan, &options).await
     } {
-        Ok(run) => finish(&run, &router, terminal).await,
+        Ok(run) => finish(&run, keeping, &router, terminal).await,
         Err(error) if terminal.json => terminal
             .data(&NotReady {
                 error: &error,
@@ -58,13 +69,26 @@ pub(super) async fn call(call: arguments::Call, home: &Home, terminal: &Terminal
         .into_iter()
         .map(|(name, path)| Ok((name, upload(Path::new(&path))?)));
     let arguments = router.read_arguments(&call.route, &unique(call.arguments)?)?;
-    let call = Call {
+    let mut sent = Call {
         arguments,
         files: files.collect::<Result<_>>()?,
         fields: call.fields,
         ..Call::new(call.route)
     };
-    finish(&router.call(call, &options).await, &router, terminal).await
+    let keeping = keeping(&call.flags, || Intent::of_call(&router, &mut sent))?;
+    finish(
+        &router.call(sent, &options).await,
+        keeping,
+        &router,
+        terminal,
+    )
+    .await
+}
+
+/// With `--keep`, the workspace is shown to be writable before anything is sent.
+fn keeping(flags: &RunFlags, intent: impl FnOnce() -> Intent) -> Result<Option<(Runs, Intent)>> {
+    let open = |folder| Ok((Runs::open(folder)?, intent()));
+    flags.keep.as_deref().map(open).transpose()
 }
 
 fn prepare(flags: &RunFlags, home: &Home, terminal: &Terminal) -> Result<(Router, RunOptions)> {
@@ -130,22 +154,45 @@ fn upload(path: &Path) -> Result<Upload> {
     })
 }
 
-async fn finish(run: &Run, router: &Router, terminal: &Terminal) -> Outcome {
+async fn finish(
+    run: &Run,
+    keeping: Option<(Runs, Intent)>,
+    router: &Router,
+    terminal: &Terminal,
+) -> Outcome {
+    let kept = keeping
+        .as_ref()
+        .map(|(runs, intent)| intent.keep(router, run, runs));
     let shown = match &run.error {
         Some(error) if !run.sent_anything() => Err(error.clone().into()),
-        _ if terminal.json => terminal.data(run),
+        _ if terminal.json => terminal.data(&Finished { run, kept: &kept }),
         _ => run
             .results
             .iter()
             .try_for_each(|result| show_result(result, terminal)),
     };
+    let Kept { receipt, not_kept } = kept.unwrap_or_default();
+    if !terminal.json {
+        for result in receipt.iter().flat_map(|receipt| &receipt.results) {
+            terminal.note(format_args!(
+                "kept as {} · sha256 {}",
+                result.id,
+                result.digest.short()
+            ));
+        }
+    }
+    not_kept
+        .iter()
+        .for_each(|lost| terminal.warning(format_args!("this run was not kept: {lost}")));
+    // A write that was done must not look like a failure that can be repeated.
+    let lost = not_kept.filter(|_| keeping.is_some_and(|(_, intent)| intent.only_reads()));
     if let Err(lost) = router.flush().await {
         terminal.warning(format_args!("this run is not in the traces: {lost}"));
     }
     match &run.error {
         Some(error) if run.sent_anything() && terminal.json => Err(Stop::Reported(error.code)),
         Some(error) => Err(error.clone().into()),
-        None => shown,
+        None => shown.and(lost.map_or(Ok(()), |lost| Err(Stop::Reported(lost.code)))),
     }
 }
 

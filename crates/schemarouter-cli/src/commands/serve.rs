@@ -9,7 +9,12 @@ const TOKEN_VARIABLE: &str = "SCHEMAROUTER_TOKEN";
 
 pub(super) async fn serve(serve: Serve, home: &Home, terminal: &Terminal) -> Outcome {
     let router = super::run::allowing(&serve.allowances, home, terminal)?;
-    let gateway = Gateway::new(Toolbox::new(router, home.config()?.gateway));
+    let config = home.config()?;
+    let mut toolbox = Toolbox::new(router, config.gateway);
+    if let Some(folder) = &serve.workspace {
+        toolbox = toolbox.with_workspace(folder, &config.evidence)?;
+    }
+    let gateway = Gateway::new(toolbox);
     let Some(address) = serve.http else {
         return Ok(gateway.serve_stdio().await?);
     };

@@ -1,9 +1,10 @@
-//! Results that were over budget, kept in bounded memory so that an agent can read on.
+//! Results held in bounded memory, so that an agent can read on in them or cite them.
 
 use std::collections::VecDeque;
 
 use parking_lot::Mutex;
 use schemarouter_core::{Error, ErrorCode, Json, Result, excerpt, json::Page};
+use schemarouter_evidence::Publication;
 
 use super::Budget;
 
@@ -14,7 +15,27 @@ type MoreMember = Option<(String, Json)>;
 pub(super) struct Kept {
     budget: Budget,
     /// Oldest first.
-    results: Mutex<VecDeque<(String, Json)>>,
+    results: Mutex<VecDeque<Held>>,
+}
+
+#[derive(Debug, Clone)]
+struct Held {
+    id: String,
+    data: Json,
+    run: Option<Publication>,
+}
+
+impl Held {
+    fn bytes(&self) -> usize {
+        let beside = self.run.iter().flat_map(|run| {
+            let attachments = run.results.iter().flat_map(|result| &result.attachments);
+            attachments.chain([&run.plan])
+        });
+        beside
+            .chain([&self.data])
+            .map(|part| part.text().len())
+            .sum()
+    }
 }
 
 impl Kept {
@@ -42,34 +63,88 @@ impl Kept {
         if bytes <= self.budget.result_bytes {
             return Ok(None);
         }
-        let (data, more) = self.fit(&Json::array(
-            attachments.extract_if(.., |block| is_text(block)),
-        ))?;
+        let (data, more) = self.fit(
+            &Json::array(attachments.extract_if(.., |block| is_text(block))),
+            None,
+        )?;
         Ok(Some((
             "attachments".to_owned(),
             Json::object([("data".to_owned(), data)].into_iter().chain(more)),
         )))
     }
 
-    /// The part of `value` that fits. The whole is kept if that is not all of it.
-    pub(super) fn fit(&self, value: &Json) -> Result<(Json, MoreMember)> {
+    /// The part of `value` that fits. Unless it is `held` already, the whole is held if that is not all of it.
+    pub(super) fn fit(&self, value: &Json, held: Option<String>) -> Result<(Json, MoreMember)> {
         let page = value.page("", 0, self.budget.result_bytes);
         if page.more.is_none() {
             return Ok((page.data, None));
         }
+        with_id(
+            &held.unwrap_or_else(|| self.hold(value.clone(), None)),
+            page,
+        )
+    }
+
+    /// The part of an object that fits, with `more` among its members.
+    pub(super) fn fit_object(&self, object: &Json) -> Result<Json> {
+        let (data, more) = self.fit(object, None)?;
+        Ok(Json::object(
+            data.members().unwrap_or_default().into_iter().chain(more),
+        ))
+    }
+
+    /// Holds a run, so that its last result can be read on or cited, and gives that result's id.
+    pub(super) fn hold_for_citing(&self, run: Publication) -> String {
+        let data = run.results.last().map(|result| result.data.clone());
+        self.hold(data.unwrap_or_default(), Some(run))
+    }
+
+    /// The run that gave a result.
+    pub(super) fn run_of(&self, id: &str) -> Result<Publication> {
+        self.held(id)?.run.ok_or_else(|| {
+            Error::new(
+                ErrorCode::Usage,
+                format!("`{id}` is not the result of a call"),
+            )
+            .with_hint("cite the `result` that stands beside a call's `data`")
+        })
+    }
+
+    pub(super) fn result_bytes(&self) -> usize {
+        self.budget.result_bytes
+    }
+
+    fn hold(&self, data: Json, run: Option<Publication>) -> String {
         // Random, so that an id from before a restart never means another result.
         let id = format!("r{:012x}", getrandom::u64().unwrap_or_default() >> 16);
+        let held = Held {
+            id: id.clone(),
+            data,
+            run,
+        };
         let mut results = self.results.lock();
-        let mut size = value.text().len()
-            + results
-                .iter()
-                .map(|(_, kept)| kept.text().len())
-                .sum::<usize>();
-        while let Some((_, oldest)) = results.pop_front_if(|_| size > self.budget.kept_bytes) {
-            size -= oldest.text().len();
+        let mut size = held.bytes() + results.iter().map(Held::bytes).sum::<usize>();
+        while let Some(oldest) = results.pop_front_if(|_| size > self.budget.kept_bytes) {
+            size -= oldest.bytes();
         }
-        results.push_back((id.clone(), value.clone()));
-        with_id(&id, page)
+        results.push_back(held);
+        id
+    }
+
+    fn held(&self, id: &str) -> Result<Held> {
+        let held = self
+            .results
+            .lock()
+            .iter()
+            .find(|held| held.id == id)
+            .cloned();
+        held.ok_or_else(|| {
+            Error::new(
+                ErrorCode::UnknownRun,
+                format!("the result `{}` is not kept", excerpt(id, 40)),
+            )
+            .with_hint("call its tool again, with fewer `fields`")
+        })
     }
 
     pub(super) fn read(
@@ -79,23 +154,7 @@ impl Kept {
         offset: usize,
         find: Option<&str>,
     ) -> Result<Json> {
-        let kept = self
-            .results
-            .lock()
-            .iter()
-            .find(|(own, _)| own == id)
-            .map(|(_, kept)| kept.clone());
-        let gone = || {
-            Error::new(
-                ErrorCode::UnknownRun,
-                format!("the result `{}` is not kept", excerpt(id, 40)),
-            )
-            .with_hint("call its tool again, with fewer `fields`")
-        };
-        let (value, budget) = (
-            kept.ok_or_else(gone)?.at(pointer)?,
-            self.budget.result_bytes,
-        );
+        let (value, budget) = (self.held(id)?.data.at(pointer)?, self.budget.result_bytes);
         let Some(words) = find else {
             let (data, more) = with_id(id, value.page(pointer, offset, budget))?;
             return Ok(Json::object(

@@ -1,8 +1,10 @@
 //! The few tools through which an agent reaches a catalog of any size. The gateway serves them over MCP.
 
+mod citing;
 mod kept;
 mod offers;
 
+use citing::Citing;
 use kept::Kept;
 use schemarouter_core::{
     Arguments, Call, CallResult, Effect, Error, ErrorCode, FieldPath, Json, PlanRequest,
@@ -11,7 +13,7 @@ use schemarouter_core::{
 use schemarouter_executor::RunOptions;
 use serde::{Deserialize, de::DeserializeOwned};
 
-use crate::Router;
+use crate::{Router, keep::Intent};
 
 /// Longer arguments are not repeated to the agent that sent them.
 const MAX_ECHO_BYTES: usize = 1000;
@@ -56,6 +58,7 @@ pub struct Answer {
 pub struct Toolbox {
     router: Router,
     kept: Kept,
+    citing: Option<Citing>,
 }
 
 #[derive(Deserialize)]
@@ -107,6 +110,7 @@ impl Toolbox {
                 result_bytes,
                 ..budget
             }),
+            citing: None,
         }
     }
 
@@ -115,17 +119,14 @@ impl Toolbox {
         &self.router
     }
 
-    /// The tools as MCP defines them. The list depends on policy alone, never on the catalog.
+    /// The tools as MCP defines them. The list depends on local settings alone, never on the catalog.
     pub fn definitions(&self) -> Vec<Json> {
-        let all = Json::parse(include_str!("definitions.json"))
-            .ok()
-            .and_then(|all| all.items())
-            .unwrap_or_default();
-        all.into_iter()
-            .filter(|tool| {
-                self.router.policy().allows_writes() || tool.get("name") != Some(WRITE_TOOL.into())
-            })
-            .collect()
+        let writes = self.router.policy().allows_writes();
+        defined(include_str!("definitions.json"), |name| {
+            writes || name != WRITE_TOOL
+        })
+        .chain(self.citing.iter().flat_map(Citing::definitions))
+        .collect()
     }
 
     /// Runs one of the tools; none where there is no such tool. A failure is an answer too.
@@ -172,7 +173,11 @@ impl Toolbox {
                         .map(Answer::of)
                 },
             ),
-            _ => return None,
+            _ => self
+                .citing
+                .as_ref()?
+                .call(tool, input, self)?
+                .map(Answer::of),
         };
         Some(answered.unwrap_or_else(|error| Answer {
             is_error: true,
@@ -204,10 +209,7 @@ impl Toolbox {
                 .describe(&route, &field.clone().unwrap_or_default())?,
             field.is_none(),
         )?;
-        let (data, more) = self.kept.fit(&described)?;
-        Ok(Answer::of(Json::object(
-            data.members().unwrap_or_default().into_iter().chain(more),
-        )))
+        self.kept.fit_object(&described).map(Answer::of)
     }
 
     async fn ask(&self, input: &Json, options: RunOptions) -> Result<Answer> {
@@ -228,7 +230,11 @@ impl Toolbox {
                 .iter()
                 .all(|call| call.effect == Effect::ReadOnly)
         {
-            return self.answer(self.router.run(&plan, &options).await?);
+            let intent = self
+                .citing
+                .as_ref()
+                .map(|_| Intent::of_plan(&self.router, &plan));
+            return self.answer(self.router.run(&plan, &options).await?, intent);
         }
         offers::instead(&self.router, &request, &plan, DEFAULT_CANDIDATES).map(Answer::of)
     }
@@ -239,11 +245,15 @@ impl Toolbox {
             arguments,
             fields,
         } = read(input)?;
-        let call = Call {
+        let mut call = Call {
             arguments: arguments.unwrap_or_default(),
             fields: fields.unwrap_or_default(),
             ..Call::new(route)
         };
+        let intent = self
+            .citing
+            .as_ref()
+            .map(|_| Intent::of_call(&self.router, &mut call));
         let mut run = self.router.call(call, &options).await;
         let refusal = run
             .results
@@ -252,20 +262,23 @@ impl Toolbox {
         refusal
             .filter(|error| error.code == ErrorCode::PolicyDenied)
             .for_each(|error| _ = error.hint.get_or_insert(format!("use `{WRITE_TOOL}`")));
-        self.answer(run)
+        self.answer(run, intent)
     }
 
-    fn answer(&self, mut run: Run) -> Result<Answer> {
+    fn answer(&self, mut run: Run, intent: Option<Intent>) -> Result<Answer> {
+        let citable = intent.and_then(|intent| intent.publication(&self.router, &run).ok()?);
+        let id = citable.map(|run| self.kept.hold_for_citing(run));
         let mut result: CallResult = run
             .results
             .pop()
             .ok_or_else(|| Error::new(ErrorCode::NotReady, "nothing was called"))?;
         let mut attachments = std::mem::take(&mut result.attachments);
         let long_text = self.kept.fit_text(&mut attachments)?;
-        let more = self.kept.fit(&result.data)?;
+        let more = self.kept.fit(&result.data, id.clone())?;
         result.data = more.0;
         let mut members = Json::of(&result)?.members().unwrap_or_default();
         members.retain(|name, value| name != "arguments" || value.text().len() <= MAX_ECHO_BYTES);
+        members.extend(id.map(|id| ("result".to_owned(), id.into())));
         Ok(Answer {
             value: Json::object(members.into_iter().chain(more.1).chain(long_text)),
             attachments,
@@ -282,6 +295,13 @@ impl Answer {
             is_error: false,
         }
     }
+}
+
+/// The tools in a file of definitions whose names are offered.
+fn defined(file: &str, is_offered: impl Fn(&str) -> bool) -> impl Iterator<Item = Json> {
+    let all = Json::parse(file).ok().and_then(|all| all.items());
+    (all.into_iter().flatten())
+        .filter(move |tool| is_offered(&tool.get("name").unwrap_or_default().plain()))
 }
 
 fn read<T: DeserializeOwned>(input: &Json) -> Result<T> {
