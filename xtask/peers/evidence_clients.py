@@ -1,4 +1,4 @@
-"""Clients of `schemarouter agent` and `schemarouter console`, and a small API to keep results of."""
+"""Clients of `schemarouter agent` and `schemarouter console`, and a small API to run."""
 
 import contextlib
 import json

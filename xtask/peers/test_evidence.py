@@ -7,7 +7,8 @@ import random
 import threading
 
 import pytest
-from evidence_clients import at, description, river, service
+from conftest import uvicorn
+from evidence_clients import SALT, at, description, river, service
 
 
 @pytest.fixture
@@ -131,6 +132,31 @@ def test_a_budget_counts_the_whole_line(agent, tmp_path):
             joined += [item["value"] for item in page["items"]]
             offset = page["nextOffset"]
         assert joined == items
+    assert agent.fault("selections", pointer="/" + "한" * 99, max_bytes=256)["code"] == "usage"
+    assert len(agent.last) <= 256
+
+
+def test_a_site_of_an_optimade_servers_structure_is_cited(schemarouter, agent, tmp_path):
+    attributes = {name: value for name, value in SALT.items() if name != "id"}
+    usual = {"last_modified": "2026-01-01T00:00:00Z", "structure_features": []}
+    lines = [
+        {"x-optimade": {"meta": {"api_version": "1.2.0"}}},
+        {"type": "structures", "id": "salt", "attributes": {**attributes, **usual}},
+    ]
+    (tmp_path / "data.jsonl").write_text("".join(json.dumps(line) + "\n" for line in lines))
+    with uvicorn(
+        "optimade.server.main:app",
+        OPTIMADE_INSERT_TEST_DATA="false",
+        OPTIMADE_INSERT_FROM_JSONL=str(tmp_path / "data.jsonl"),
+        OPTIMADE_LOG_DIR=str(tmp_path),
+    ) as url:
+        schemarouter("add", "optimade", url, "--name", "lab")
+        run = agent("run", route="lab.search_structures", fields=["id", *attributes])
+    crystal = at(agent("snapshot_resource", resource_id=run["run_id"], kind="structure"))
+    pick = {"object": 0, "site": 0, "point": [2, 2, 2]}
+    cited = agent("reference_snapshot", **crystal, kind="native-subelement", selection=pick)
+    assert cited["payload"]["name"] == "salt"
+    assert agent("inspect_selection", reference_id="refA")["value"]["evidence"]["species"] == "Cl"
 
 
 def test_a_second_owner_is_refused(schemarouter, agent, folder):

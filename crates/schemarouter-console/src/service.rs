@@ -15,7 +15,7 @@ use crate::{
 
 pub(crate) const MAX_REQUEST_BYTES: usize = 1 << 20;
 const MAX_ID_BYTES: usize = 128;
-const MAX_FAULT_CHARACTERS: usize = 2000;
+const MAX_FAULT_BYTES: usize = 8 << 10;
 
 /// A workspace and a router behind the table of methods.
 #[derive(Debug)]
@@ -65,35 +65,33 @@ impl Service {
 
     /// The reply to a request whose member `verb` names the method.
     pub(crate) async fn reply_to(&self, request: &[u8], verb: &str) -> Json {
+        let refusal = |error| envelope(Json::null(), Err(fault(&error, MAX_FAULT_BYTES)));
         let text =
             read_text(request, MAX_REQUEST_BYTES).map_err(|error| error.about("the request"));
         let request = match text.and_then(|text| Json::parse(&text)) {
             Ok(request) => request,
-            Err(error) => return envelope(Json::null(), Err(error)),
+            Err(error) => return refusal(error),
         };
         let id = request.get("id").unwrap_or_default();
         if id.text().len() > MAX_ID_BYTES {
-            return envelope(
-                Json::null(),
-                Err(usage(format!("`id` has at most {MAX_ID_BYTES} bytes"))),
-            );
+            return refusal(usage(format!("`id` has at most {MAX_ID_BYTES} bytes")));
         }
         // A result of one byte stands in for the line end.
         let envelope_bytes = envelope(id.clone(), Ok(0.into())).text().len();
-        envelope(id, self.answer(&request, verb, envelope_bytes).await)
+        let params = Request::new(&request.get("params").unwrap_or_default(), envelope_bytes);
+        let budget = params.as_ref().map_or(MAX_FAULT_BYTES, Request::budget);
+        let outcome = async { self.answer(request.get(verb), verb, &params?).await }.await;
+        envelope(id, outcome.map_err(|error| fault(&error, budget)))
     }
 
-    async fn answer(&self, request: &Json, verb: &str, envelope_bytes: usize) -> Result<Json> {
-        let name = request
-            .get(verb)
-            .filter(|name| name.kind() == JsonKind::String);
+    async fn answer(&self, name: Option<Json>, verb: &str, request: &Request) -> Result<Json> {
+        let name = name.filter(|name| name.kind() == JsonKind::String);
         let name = name.ok_or_else(|| {
             usage(format!(
                 "a request is an object with a `{verb}`, and `params` if it has any"
             ))
         })?;
-        let request = Request::new(&request.get("params").unwrap_or_default(), envelope_bytes)?;
-        let result = methods::call(self, &name.plain(), &request).await?;
+        let result = methods::call(self, &name.plain(), request).await?;
         if result.text().len() <= request.budget() {
             return Ok(result);
         }
@@ -102,29 +100,35 @@ impl Service {
     }
 }
 
-fn envelope(id: Json, outcome: Result<Json>) -> Json {
+fn envelope(id: Json, outcome: Result<Json, Json>) -> Json {
     let is_ok = outcome.is_ok();
-    let last = outcome.map_or_else(|error| ("fault", fault(error)), |result| ("result", result));
+    let last = outcome.map_or_else(|fault| ("fault", fault), |result| ("result", result));
     Json::object([("id", id), ("ok", is_ok.into()), last])
 }
 
+/// An error within a budget. Its words give way, and its code never does.
 fn fault(
     Error {
         code,
         message,
         hint,
-    }: Error,
+    }: &Error,
+    budget: usize,
 ) -> Json {
-    let bounded = |text: String| Json::from(&*excerpt(&text, MAX_FAULT_CHARACTERS));
-    let members = [
-        ("code", code.to_string().into()),
-        ("message", bounded(message)),
-    ];
-    Json::object(
-        members
-            .into_iter()
-            .chain(hint.map(|hint| ("hint", bounded(hint)))),
-    )
+    let mut characters = MAX_FAULT_BYTES;
+    loop {
+        let cut = |text| Json::from(&*excerpt(text, characters));
+        let members = [("code", code.to_string().into()), ("message", cut(message))];
+        let fault = Json::object(
+            members
+                .into_iter()
+                .chain(hint.as_deref().map(|hint| ("hint", cut(hint)))),
+        );
+        if fault.text().len() <= budget.min(MAX_FAULT_BYTES) || characters == 0 {
+            return fault;
+        }
+        characters = characters * 3 / 4;
+    }
 }
 
 /// The next line. Of one that is too long, only enough is kept to show that it is.

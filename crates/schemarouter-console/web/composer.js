@@ -61,7 +61,7 @@ function chip(reference) {
     "li",
     "row",
     button(content, () => openEvidence(id), stale ? "item stale" : "item"),
-    button("＋", () => insert(id), "plain", `Insert ${id}`),
+    button("+", () => insert(id), "plain", `Insert ${id}`),
   );
 }
 

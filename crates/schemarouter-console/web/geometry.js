@@ -3,8 +3,10 @@
 /** @import {Fields, Snapshot} from "./api.js" */
 /** @import {Viewer} from "./store.js" */
 import { pages } from "./api.js";
+import { Camera } from "./camera.js";
 import { arrow, button, clamp, counted, fill, gap, make, onResize, quiet, swatch } from "./dom.js";
-import { lighting, Raster } from "./raster.js";
+import { cellEdges, withRepeats } from "./lattice.js";
+import { lightOf, Raster } from "./raster.js";
 import { reference } from "./store.js";
 
 const PALETTE = [
@@ -24,87 +26,6 @@ const SITE_RADIUS = 0.55;
 const MOST_OUTLINED = 6000;
 const RADIANS_A_PIXEL = 0.008;
 const DRAG_PIXELS = 4;
-
-/** @type {(left: number[], right: number[]) => number} */
-const dot = (left, right) => left[0] * right[0] + left[1] * right[1] + left[2] * right[2];
-
-/** Turns the model about its z axis and tilts it, in parallel projection. */
-class Camera {
-  yaw = -0.5;
-  pitch = 0.55;
-  zoom = 1;
-
-  /** @param {number[][]} points */
-  fit(points) {
-    const extreme = (/** @type {typeof Math.min} */ pick, /** @type {number} */ axis) =>
-      points.reduce((found, point) => pick(found, point[axis]), points[0]?.[axis] ?? 0);
-    const centre = [0, 1, 2].map((axis) => (extreme(Math.min, axis) + extreme(Math.max, axis)) / 2);
-    const reach = (/** @type {number[]} */ point) =>
-      Math.hypot(...point.map((value, axis) => value - centre[axis]));
-    return { centre, radius: points.reduce((most, point) => Math.max(most, reach(point)), 0) || 1 };
-  }
-
-  /** @type {(bounds: {centre: number[], radius: number}, width: number, height: number) => Fields} */
-  projection({ centre, radius }, width, height) {
-    const [sinYaw, cosYaw, sinPitch, cosPitch] = [this.yaw, this.pitch].flatMap((angle) => [
-      Math.sin(angle),
-      Math.cos(angle),
-    ]);
-    // Rightwards, downwards and towards the viewer, in the model's own axes.
-    const axes = [
-      [cosYaw, -sinYaw, 0],
-      [-sinYaw * sinPitch, -cosYaw * sinPitch, -cosPitch],
-      [-sinYaw * cosPitch, -cosYaw * cosPitch, sinPitch],
-    ];
-    const scale = (0.46 * this.zoom * Math.min(width, height)) / radius;
-    const shift = [width / 2, height / 2, 0].map(
-      (middle, axis) => middle - scale * dot(axes[axis], centre),
-    );
-    return {
-      scale,
-      toScreen: (/** @type {number[]} */ point) =>
-        axes.map((axis, place) => scale * dot(axis, point) + shift[place]),
-      toModel(/** @type {number[]} */ screen) {
-        const turned = screen.map((value, axis) => (value - shift[axis]) / scale);
-        return [0, 1, 2].map((own) =>
-          dot(
-            axes.map((axis) => axis[own]),
-            turned,
-          ),
-        );
-      },
-    };
-  }
-}
-
-/** @param {number[][]} corners On the screen. */
-function lightOf(corners) {
-  const normal = [0, 0, 0];
-  corners.forEach((from, place) => {
-    const to = corners[(place + 1) % corners.length];
-    for (let axis = 0; axis < 3; axis++) {
-      const [next, last] = [(axis + 1) % 3, (axis + 2) % 3];
-      normal[axis] += (from[next] - to[next]) * (from[last] + to[last]);
-    }
-  });
-  const length = Math.hypot(...normal) * (normal[2] < 0 ? -1 : 1) || 1;
-  return lighting(normal[0] / length, normal[1] / length, normal[2] / length);
-}
-
-/** @type {(lattice: number[][] | undefined) => number[][][]} */
-function cellEdges(lattice) {
-  if (!lattice) return [];
-  const corner = (/** @type {number} */ bits) =>
-    [0, 1, 2].map((axis) =>
-      dot(
-        lattice.map((vector) => vector[axis]),
-        [bits & 1, (bits >> 1) & 1, bits >> 2],
-      ),
-    );
-  return [...Array(8).keys()].flatMap((bits) =>
-    [1, 2, 4].filter((bit) => !(bits & bit)).map((bit) => [corner(bits), corner(bits | bit)]),
-  );
-}
 
 /** @type {(snapshot: Snapshot) => Promise<Viewer>} */
 export async function geometryViewer(snapshot) {
@@ -192,9 +113,12 @@ export async function geometryViewer(snapshot) {
     [raster, view] = [new Raster(width, height), camera.projection(bounds, width, height)];
     parts.forEach(({ vertices, position, species, object }, place) => {
       const colour = place === picked.place ? PICKED : (colours.get(species ?? object) ?? CELL);
-      const corners = (vertices ?? [position]).map(view.toScreen);
+      const corners = (vertices ?? withRepeats(position, objects[object].lattice)).map(
+        view.toScreen,
+      );
       if (vertices) raster.polygon(corners, place, colour, lightOf(corners));
-      else raster.ball(corners[0], SITE_RADIUS * view.scale, place, colour);
+      else
+        for (const centre of corners) raster.ball(centre, SITE_RADIUS * view.scale, place, colour);
     });
     if (parts.length <= MOST_OUTLINED) raster.outline();
     for (const [from, to] of edges) raster.line(view.toScreen(from), view.toScreen(to), CELL);

@@ -99,7 +99,21 @@ export class Raster {
  * How bright a surface is that faces this way, under a lamp at the viewer's upper left.
  * @type {(across: number, down: number, out: number) => number}
  */
-export function lighting(across, down, out) {
+function lighting(across, down, out) {
   const facing = Math.max(0, -0.36 * across - 0.52 * down + 0.77 * out);
   return 0.5 + 0.52 * facing + 0.22 * facing ** 16;
+}
+
+/** @param {number[][]} corners On the screen. */
+export function lightOf(corners) {
+  const normal = [0, 0, 0];
+  corners.forEach((from, place) => {
+    const to = corners[(place + 1) % corners.length];
+    for (let axis = 0; axis < 3; axis++) {
+      const [next, last] = [(axis + 1) % 3, (axis + 2) % 3];
+      normal[axis] += (from[next] - to[next]) * (from[last] + to[last]);
+    }
+  });
+  const length = Math.hypot(...normal) * (normal[2] < 0 ? -1 : 1) || 1;
+  return lighting(normal[0] / length, normal[1] / length, normal[2] / length);
 }

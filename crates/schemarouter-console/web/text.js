@@ -3,7 +3,7 @@
 /** @import {Snapshot} from "./api.js" */
 /** @import {Viewer} from "./store.js" */
 import { ask } from "./api.js";
-import { button, gap, labelled, make, numberInput, pager } from "./dom.js";
+import { button, fill, gap, labelled, make, numberInput, pager } from "./dom.js";
 import { reference } from "./store.js";
 
 /** How much is shown before a span that is not on the current page. */
@@ -28,6 +28,8 @@ function codePointsByPosition(source) {
 /** @type {(snapshot: Snapshot) => Promise<Viewer>} */
 export async function textViewer(snapshot) {
   const gutter = make("pre", { ariaHidden: "true" });
+  // A text box shows its selection only while it has the focus, so the span is marked behind it.
+  const backdrop = make("div", { ariaHidden: "true", inert: true });
   // Not `readOnly`, which would take the caret from those who select by keyboard.
   const box = make("textarea", {
     wrap: "off",
@@ -36,7 +38,7 @@ export async function textViewer(snapshot) {
     ariaReadOnly: "true",
     inputMode: "none",
   });
-  const [start, end] = ["Span start", "Span end"].map((name) => numberInput(name, enable));
+  const [start, end] = ["Span start", "Span end"].map((name) => numberInput(name, mark));
   const span = () => ({ start: start.valueAsNumber, end: end.valueAsNumber });
   const add = button(
     "Reference selection",
@@ -47,14 +49,34 @@ export async function textViewer(snapshot) {
   let page = { offset: 0, end: 0, text: "" };
   let offsets = [0];
 
-  function enable() {
+  /** @param {number} offset A code point of the source, whose position in the box is wanted. */
+  function position(offset) {
+    const found = offsets.findIndex((own) => page.offset + own >= offset);
+    return found < 0 ? box.value.length : found;
+  }
+
+  function mark() {
     add.disabled = !(span().start < span().end);
+    const [from, to] = add.disabled ? [0, 0] : [position(span().start), position(span().end)];
+    const { value } = box;
+    fill(
+      backdrop,
+      value.slice(0, from),
+      make("mark", {}, value.slice(from, to)),
+      `${value.slice(to)}\n`,
+    );
+    backdrop.scrollTo(box.scrollLeft, box.scrollTop);
+  }
+
+  function takeSelection() {
+    const [from, to] = [offsets[box.selectionStart], offsets[box.selectionEnd]];
+    if (from < to) choose(page.offset + from, page.offset + to);
   }
 
   /** @type {(from: number, to: number) => void} */
   function choose(from, to) {
     [start.valueAsNumber, end.valueAsNumber] = [from, to];
-    enable();
+    mark();
   }
 
   /** @param {number} offset */
@@ -70,6 +92,7 @@ export async function textViewer(snapshot) {
       .join("\n");
     box.scrollTop = 0;
     pages.update(offset, read.end, read.totalCharacters);
+    mark();
   }
 
   box.onbeforeinput = (event) => event.preventDefault();
@@ -79,21 +102,20 @@ export async function textViewer(snapshot) {
   };
   box.onscroll = () => {
     gutter.scrollTop = box.scrollTop;
+    backdrop.scrollTo(box.scrollLeft, box.scrollTop);
   };
-  box.onselect =
-    box.onpointerup =
-    box.onkeyup =
-      () => {
-        const [from, to] = [offsets[box.selectionStart], offsets[box.selectionEnd]];
-        if (from < to) choose(page.offset + from, page.offset + to);
-      };
-  box.onkeydown = (event) => event.key === "Enter" && add.click();
+  box.onselect = takeSelection;
+  box.onpointerup = takeSelection;
+  box.onkeydown = (event) => {
+    if (event.key !== "Enter") return;
+    takeSelection();
+    add.click();
+  };
 
   await show(0);
-  enable();
   return {
     parts: [
-      make("div", "text", gutter, box),
+      make("div", "text", gutter, make("div", "sheet", backdrop, box)),
       make(
         "div",
         "bar foot",
@@ -107,13 +129,9 @@ export async function textViewer(snapshot) {
     async reveal(wanted) {
       if (wanted.start < page.offset || wanted.end > page.end)
         await show(Math.max(0, wanted.start - LEAD_CHARACTERS));
-      const position = (/** @type {number} */ offset) => {
-        const found = offsets.findIndex((own) => page.offset + own >= offset);
-        return found < 0 ? box.value.length : found;
-      };
       const from = position(wanted.start);
       box.focus();
-      box.setSelectionRange(from, position(wanted.end));
+      box.setSelectionRange(from, from);
       const lineHeight = Number.parseFloat(getComputedStyle(box).lineHeight);
       box.scrollTop =
         box.value.slice(0, from).split("\n").length * lineHeight - box.clientHeight / 2;

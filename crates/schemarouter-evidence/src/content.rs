@@ -1,6 +1,8 @@
 //! What views read: a blob in chunks that end between characters, rows or faces. Each chunk has its
 //! own digest, so a page costs its own size and is checked all the same.
 
+use std::ops::Range;
+
 use schemarouter_core::{Error, ErrorCode, Fingerprint, Result};
 use serde::{Deserialize, Serialize};
 
@@ -109,6 +111,18 @@ impl Content<'_> {
                 .map_err(|_| Error::new(ErrorCode::Store, "a snapshot's content is not text"))?;
             Ok((chunk, text))
         })
+    }
+
+    /// Some items of content that has one a line.
+    pub(crate) fn lines(&self, wanted: Range<usize>) -> impl Iterator<Item = Result<String>> {
+        let lines = self.texts(wanted.start).flat_map(move |read| match read {
+            Ok((chunk, text)) => {
+                let rest = text.lines().skip(wanted.start.saturating_sub(chunk.first));
+                rest.map(|line| Ok(line.to_owned())).collect()
+            }
+            Err(error) => vec![Err(error)],
+        });
+        lines.take(wanted.len())
     }
 
     pub(crate) fn whole_text(&self) -> Result<String> {

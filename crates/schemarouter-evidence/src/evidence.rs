@@ -2,7 +2,7 @@
 
 use std::ops::{ControlFlow, Range};
 
-use schemarouter_core::{Json, Result};
+use schemarouter_core::{Error, ErrorCode, Json, Result};
 use serde::Deserialize;
 
 use crate::{
@@ -89,8 +89,14 @@ impl Snapshot<'_> {
                 table(vec![interval.x_column, interval.y_column])
             }
             Selection::JsonPointer(at) => {
-                let part = self.value()?.at(&at.pointer);
-                part.map_err(|error| unfit(error.message).with_hint(error.hint.unwrap_or_default()))
+                self.value_at(&at.pointer)
+                    .map_err(|error| match error.code {
+                        ErrorCode::Usage => Error {
+                            code: ErrorCode::InvalidSelection,
+                            ..error
+                        },
+                        _ => error,
+                    })
             }
             Selection::ImagePixel(Pixel { point }) => {
                 let pixels = Pixels::decode(&self.content.blobs.read(self.content.index.blob)?)?;

@@ -44,13 +44,7 @@ impl Json {
             .skip(1)
             .try_fold(self.clone(), step)
             .filter(|_| pointer.is_empty() || pointer.starts_with('/'));
-        found.ok_or_else(|| {
-            Error::new(
-                ErrorCode::Usage,
-                format!("nothing is at the pointer `{}`", excerpt(pointer, 80)),
-            )
-            .with_hint("a pointer is empty, or like `/items/0`")
-        })
+        found.ok_or_else(|| Error::nothing_at(pointer))
     }
 
     /// The value from `offset` on, as far as it fits in about `budget` bytes. `pointer` says where the value is.
@@ -184,8 +178,17 @@ impl Json {
         }
     }
 
+    /// The members of an object with their names, or the items of a list with their indices as numbers.
+    pub fn keyed(&self) -> Option<Vec<(Json, Json)>> {
+        let is_list = self.kind() == JsonKind::Array;
+        let keyed = |(index, (name, value)): (usize, (String, Json))| {
+            (if is_list { index.into() } else { name.into() }, value)
+        };
+        Some(self.entries()?.into_iter().enumerate().map(keyed).collect())
+    }
+
     /// Members by key, or items by index.
-    pub(super) fn entries(&self) -> Option<Vec<(String, Json)>> {
+    fn entries(&self) -> Option<Vec<(String, Json)>> {
         let items = || {
             Some(
                 self.items()?
@@ -198,6 +201,14 @@ impl Json {
         self.members()
             .map(|members| members.into_iter().collect())
             .or_else(items)
+    }
+}
+
+impl Error {
+    /// A JSON pointer that leads nowhere.
+    pub fn nothing_at(pointer: &str) -> Self {
+        let message = format!("nothing is at the pointer `{}`", excerpt(pointer, 80));
+        Self::new(ErrorCode::Usage, message).with_hint("a pointer is empty, or like `/items/0`")
     }
 }
 

@@ -77,7 +77,7 @@ impl Window {
     pub fn observe_part(&self, part: Json) -> Result<Observation> {
         let empty = Observation::Value { value: 0.into() };
         let fits = written_size(&empty) - 1 + part.text().len() <= self.budget;
-        let Some(entries) = part.entries() else {
+        let Some(entries) = part.keyed() else {
             return match fits {
                 true => Ok(Observation::Value { value: part }),
                 false => Err(self.oversized("the value")),
@@ -87,20 +87,18 @@ impl Window {
         if fits && self.offset == 0 && self.limit.is_none_or(|limit| limit >= total) {
             return Ok(Observation::Value { value: part });
         }
-        let is_list = part.kind() == JsonKind::Array;
-        let rest = entries.into_iter().enumerate().skip(self.offset);
+        let rest = entries.into_iter().skip(self.offset);
         self.members(
-            rest.map(|(index, (name, value))| {
-                (if is_list { index.into() } else { name.into() }, value)
-            }),
+            rest.map(|(key, value)| (key, value.kind(), Some(value))),
             total,
         )
     }
 
-    /// Lists keys and values, which start at the offset, of a part that has `total` of them.
+    /// Lists the members of a part that has `total` of them. `rest` starts at the offset, and gives each
+    /// one's key, its type and, unless that is known to be too large, its value.
     pub fn members(
         &self,
-        rest: impl IntoIterator<Item = (Json, Json)>,
+        rest: impl IntoIterator<Item = (Json, JsonKind, Option<Json>)>,
         total: usize,
     ) -> Result<Observation> {
         let page = |items, next_offset| Observation::Members {
@@ -111,17 +109,18 @@ impl Window {
         // `null` is as long as an offset of four digits.
         let frame = written_size(&page(Vec::new(), Some(total.max(1000))));
         let room = self.budget.saturating_sub(frame);
-        let sized = |(key, value): (Json, Json)| {
+        let sized = |(key, kind, value): (Json, JsonKind, Option<Json>)| {
             let mut member = Member {
                 pointer: below(&self.pointer, &key.plain()),
                 key,
-                kind: value.kind(),
+                kind,
                 value: None,
             };
             let bare = written_size(&member) + 1;
-            let whole = bare + r#","value":"#.len() + value.text().len();
-            member.value = (whole <= room).then_some(value);
-            (member, if whole <= room { whole } else { bare })
+            let whole = |value: &Json| bare + r#","value":"#.len() + value.text().len();
+            member.value = value.filter(|value| whole(value) <= room);
+            let size = member.value.as_ref().map_or(bare, whole);
+            (member, size)
         };
         let wanted = rest.into_iter().take(self.limit.unwrap_or(usize::MAX));
         let items: Vec<Member> = fitting(wanted.map(sized), room, |(_, size)| *size)

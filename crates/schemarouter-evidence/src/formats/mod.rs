@@ -2,6 +2,7 @@
 
 pub(crate) mod geometry;
 pub(crate) mod image;
+mod json;
 pub(crate) mod table;
 pub(crate) mod text;
 
@@ -21,6 +22,7 @@ pub(crate) enum Shape {
     /// The element at which each object starts.
     Objects(Vec<usize>),
     Image(image::Size),
+    Containers(Vec<json::Container>),
 }
 
 /// A source that has been read.
@@ -61,7 +63,7 @@ pub(crate) fn prepare<'a>(source: &'a Source, kind: Kind, limits: &Limits) -> Re
             Ok(text::prepare(words.into()))
         }
         Kind::Text => text::decode(source).map(text::prepare),
-        Kind::Json => Ok(text::prepare(json()?.text().to_owned().into())),
+        Kind::Json => json().map(json::prepare),
         Kind::Table if is_json => table::of_records(&json()?, source, limits),
         Kind::Table => table::of_csv(text::decode(source)?, &source.reading, limits),
         Kind::Image => image::prepare(&source.bytes),

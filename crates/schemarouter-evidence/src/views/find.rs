@@ -64,7 +64,7 @@ impl Snapshot<'_> {
         match self.descriptor.kind {
             Kind::Text => search.text(&self.content.whole_text()?),
             Kind::Table => search.table(self)?,
-            Kind::Json => _ = search.value("", &self.value()?),
+            Kind::Json => _ = search.value("", &self.value_at("")?),
             _ => return Err(self.is_not("text, a table or JSON")),
         }
         let total = slice.offset + search.hits.len();
@@ -157,7 +157,10 @@ impl Search {
             .take(CONTEXT_CHARACTERS)
             .take_while(|&(_, character)| character != '\n');
         let from = context.last().map_or(found.start(), |(at, _)| at);
-        let preview = excerpt(text.split_at(from).1, 3 * CONTEXT_CHARACTERS).into_owned();
+        let (shown, after) = text.split_at(found.end());
+        let rest_of_line = excerpt(after, 2 * CONTEXT_CHARACTERS);
+        let preview = excerpt(shown.split_at(from).1, 3 * CONTEXT_CHARACTERS).into_owned()
+            + rest_of_line.lines().next().unwrap_or_default();
         self.hits.push(Hit { selection, preview });
         match self.hits.len() < self.wanted {
             true => ControlFlow::Continue(()),

@@ -5,7 +5,7 @@ use std::collections::HashSet;
 use base64::{Engine, prelude::BASE64_STANDARD};
 use schemarouter_core::{
     Json, Result,
-    json::{Observation, Window, fitting_text, written_size},
+    json::{Window, fitting_text, written_size},
 };
 use serde::Serialize;
 
@@ -160,7 +160,7 @@ impl Snapshot<'_> {
             limit: slice.limit,
             budget: slice.budget.saturating_sub(written_size(&frame)),
         };
-        let observed: Observation = window.observe(&self.value()?)?;
+        let observed = self.observe(&window)?;
         // Both have a `nextOffset`, and the observation's replaces the frame's.
         let mut members = Json::of(&frame)?.members().unwrap_or_default();
         members.extend(Json::of(&observed)?.members().unwrap_or_default());
@@ -207,11 +207,6 @@ impl Snapshot<'_> {
         }
         page.body.base64 = BASE64_STANDARD.encode(bytes);
         page.holding(count, total)
-    }
-
-    pub(crate) fn value(&self) -> Result<Json> {
-        self.expect(Kind::Json)?;
-        Json::parse(&self.content.whole_text()?)
     }
 
     pub(crate) fn image_size(&self) -> Result<Size> {

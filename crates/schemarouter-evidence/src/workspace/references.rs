@@ -116,7 +116,8 @@ impl Workspace {
                 return window.observe_part(Json::array(items));
             }
             let numbered = items.into_iter().enumerate();
-            let members = numbered.map(|(place, item)| ((window.offset + place).into(), item));
+            let members = numbered
+                .map(|(place, item)| ((window.offset + place).into(), item.kind(), Some(item)));
             return window.members(members, rows.len());
         }
         let step = inside.strip_prefix('/').unwrap_or_default();

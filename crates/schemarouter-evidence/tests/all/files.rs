@@ -31,7 +31,8 @@ fn saved_forms_read_like_the_clean_file() {
     let utf16 = "\u{feff}t\tv é\r\n1\t2.50\r\n2\t3\r\n"
         .encode_utf16()
         .flat_map(u16::to_le_bytes);
-    let forms: [(&[u8], &str); 11] = [
+    let forms: [(&[u8], &str); 12] = [
+        ("t, v é\n1, 2.50\n2, 3\n".as_bytes(), "{}"),
         ("\u{feff}t,v é\r\n1,2.50\r\n\r\n2,3".as_bytes(), "{}"),
         ("t;v é\r1;2.50\r  \r2;3\r;\r".as_bytes(), "{}"),
         ("\"t\"\t\"v é \"\n\"1\"\t2.50\n2\t3\n".as_bytes(), "{}"),
@@ -66,7 +67,9 @@ fn saved_forms_read_like_the_clean_file() {
 
 #[test]
 fn a_doubtful_file_is_refused_with_its_line_and_the_way_out() {
-    let cases: [(&[u8], &str, &str); 17] = [
+    let cases: [(&[u8], &str, &str); 19] = [
+        (b"t;v\n1;900\n2;1.250\n", "line 3", "thousands"),
+        (b"t, v\n1, \"2\"\n", "line 2", "space"),
         (b"Run 7\n\nt,v\n1,2\n", "line 3", "`header_row` 3"),
         (b"Run 7\nt;v\n1;2\n", "line 2", "`header_row` 2"),
         (b"Run 7,,\n,,\nt,v,w\n1,2,3\n", "line 3", "`header_row` 3"),
@@ -111,6 +114,7 @@ fn a_series_keeps_every_digit() {
         series(b"t;v\n0,5;1,10\n", r#"{"decimal":","}"#).unwrap(),
         "(0.5 1.10)"
     );
+    assert_eq!(series(b"t;v\n0.5;1.250\n", "{}").unwrap(), "(0.5 1.250)");
     assert_eq!(
         series(b"1,2\n3,4\n", r#"{"header_row":0}"#).unwrap(),
         "(1 2)(3 4)"

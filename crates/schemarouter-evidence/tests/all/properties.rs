@@ -3,7 +3,7 @@ use schemarouter_core::{
     Json,
     json::{Observation, Window, written_size},
 };
-use schemarouter_evidence::{Cells, Kind, Selection, Slice, Span};
+use schemarouter_evidence::{Cells, Kind, Pointer, Selection, Slice, Span};
 
 use crate::Desk;
 
@@ -70,6 +70,30 @@ proptest! {
             next = page.next_offset;
         }
         prop_assert_eq!(joined, text);
+    }
+
+    #[test]
+    fn a_large_value_pages_as_it_would_in_memory(rows in tables(), place: Index, budget in 2000..60_000_usize) {
+        let list = Json::of(&rows).unwrap();
+        let inner = Json::object([("~\t", list.clone()), ("n", 1.into())]);
+        let whole = Json::object([("a/b", Json::array([inner, Json::null()])), ("", list)]);
+        let mut desk = Desk::new(whole.pretty(), Kind::Json);
+        let (offset, deep) = (place.index(rows.len()), "/a~1b/0/~0\t");
+        let cell = format!("{deep}/{offset}/0");
+        for (pointer, offset) in [("", 0), ("/", 0), ("/a~1b", 1), (deep, offset), (&cell, 0)] {
+            let page = desk.snapshot().json(Slice { budget, ..Slice::at(offset) }, pointer).unwrap();
+            prop_assert!(page.text().len() <= budget);
+            for item in page.get("items").and_then(|items| items.items()).unwrap_or_default().iter().take(3) {
+                let member = whole.at(&item.get("pointer").unwrap().plain()).unwrap();
+                prop_assert_eq!(item.get("kind"), Json::of(&member.kind()).ok());
+                prop_assert!(item.get("value").map_or(member.text().len() > 1000, |value| value == member));
+            }
+            let id = desk.reference(Selection::JsonPointer(Pointer { pointer: pointer.to_owned() })).unwrap().id;
+            prop_assert_eq!(desk.workspace.citation(&id).unwrap().evidence, whole.at(pointer).unwrap());
+        }
+        for pointer in ["a", "/x", "/a~1b/2", "//x", "/a~1b/0/n/0"] {
+            prop_assert_eq!(desk.snapshot().json(Slice::at(0), pointer), whole.at(pointer));
+        }
     }
 
     #[test]

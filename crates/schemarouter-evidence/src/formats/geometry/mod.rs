@@ -89,17 +89,9 @@ impl Snapshot<'_> {
     }
 
     pub(crate) fn elements(&self, wanted: Range<usize>) -> Result<Vec<Json>> {
-        let mut elements = Vec::new();
-        for read in self.content.texts(wanted.start) {
-            let (chunk, text) = read?;
-            let lines = text.lines().skip(wanted.start.saturating_sub(chunk.first));
-            for line in lines.take(wanted.len() - elements.len()) {
-                elements.push(Json::parse(line)?);
-            }
-            if elements.len() == wanted.len() {
-                break;
-            }
-        }
-        Ok(elements)
+        self.content
+            .lines(wanted)
+            .map(|line| Json::parse(&line?))
+            .collect()
     }
 }

@@ -45,6 +45,14 @@ fn add(entry: &Json, elements: &mut Elements) -> Result<()> {
     let lattice = attributes
         .get("lattice_vectors")
         .filter(|vectors| vectors.read::<[Position; 3]>().is_ok());
+    if attributes
+        .get("lattice_vectors")
+        .unwrap_or_default()
+        .read::<Option<Vec<[Option<f64>; 3]>>>()
+        .is_err()
+    {
+        return Err(invalid("`lattice_vectors` is not a list of vectors"));
+    }
     let object = elements.begin(&names.join(" "), lattice)?;
     for (site, (position, species)) in positions.iter().zip(&species).enumerate() {
         if position.read::<Position>().is_err() {

@@ -6,7 +6,7 @@ use schemarouter_core::{Error, Result, excerpt};
 
 use super::{
     Table, dialect,
-    number::{has_decimal_comma, is_number},
+    number::{MarksSeen, is_number},
     scanner::Scanner,
 };
 use crate::{
@@ -22,6 +22,7 @@ struct Header {
     names: Vec<String>,
     /// With the unnamed cells that a trailing separator leaves.
     width: usize,
+    is_spaced: bool,
 }
 
 pub(crate) fn of_csv<'a>(
@@ -43,16 +44,14 @@ pub(crate) fn of_csv<'a>(
         units.extend(scanner.cells.iter().take(header.names.len()).map(unit));
         has_row = scanner.advance();
     }
-    let width = header.width_of_rows(&scanner, dialect);
-    let (mut cuts, mut has_decimal_commas) = (Cuts::default(), false);
+    let width = header.width_of_rows(&scanner);
+    let (mut cuts, mut marks) = (Cuts::default(), MarksSeen::default());
     while has_row {
         header.check_row(&scanner, width)?;
         // A chunk starts at the line end before its row, or `csv` would take a leading U+FEFF for a mark.
         cuts.add(scanner.span.start.saturating_sub(1), 1);
         limits.check_rows(cuts.items)?;
-        has_decimal_commas = has_decimal_commas
-            || (scanner.cells.as_slice().contains(',')
-                && scanner.cells.iter().any(has_decimal_comma));
+        marks.note(&scanner.cells);
         has_row = scanner.advance();
     }
     let blank_rows = scanner.blank_rows;
@@ -61,7 +60,8 @@ pub(crate) fn of_csv<'a>(
         units,
         dialect,
         has_lines: true,
-        has_decimal_commas,
+        has_doubtful_points: marks.make_points_doubtful(dialect.delimiter),
+        is_spaced: header.is_spaced,
     };
     let note = format!("rows without any value were passed over: {blank_rows}");
     Ok(Prepared {
@@ -72,8 +72,15 @@ pub(crate) fn of_csv<'a>(
 
 impl Header {
     fn read(scanner: &Scanner<'_>, reading: &Reading, limits: &Limits) -> Result<Self> {
-        check_quotes(scanner)?;
         let width = scanner.cells.len();
+        let is_spaced = width > 1
+            && scanner
+                .cells
+                .iter()
+                .skip(1)
+                .all(|name| name.starts_with(' '));
+
+        check_quotes(scanner, is_spaced && !reading.literal_quotes)?;
         let mut names: Vec<String> = match reading.header_row {
             Some(0) => (0..width)
                 .map(|column| format!("column {column}"))
@@ -91,6 +98,7 @@ impl Header {
             start,
             names,
             width,
+            is_spaced,
         };
         let mut seen = HashSet::new();
         for (column, name) in header.names.iter().enumerate() {
@@ -121,12 +129,12 @@ impl Header {
     }
 
     /// Some programs end each row with a separator and not the header, or the other way round.
-    fn width_of_rows(&self, first: &Scanner<'_>, dialect: super::Dialect) -> usize {
+    fn width_of_rows(&self, first: &Scanner<'_>) -> usize {
         let width = first.cells.len();
         if width == self.width || width < self.names.len() {
             return self.width;
         }
-        let mut rest = Scanner::new(first.text, first.span.end, dialect);
+        let mut rest = Scanner::new(first.text, first.span.end, first.dialect);
         while rest.advance() {
             if rest.cells.len() != width {
                 return self.width;
@@ -136,7 +144,7 @@ impl Header {
     }
 
     fn check_row(&self, scanner: &Scanner<'_>, width: usize) -> Result<()> {
-        check_quotes(scanner)?;
+        check_quotes(scanner, self.is_spaced && scanner.dialect.quoting)?;
         let cells = &scanner.cells;
         let unnamed =
             (self.names.len()..cells.len()).find(|&column| !cells[column].trim().is_empty());
@@ -176,7 +184,12 @@ impl Header {
     }
 }
 
-fn check_quotes(scanner: &Scanner<'_>) -> Result<()> {
+fn check_quotes(scanner: &Scanner<'_>, is_spaced: bool) -> Result<()> {
+    if is_spaced && scanner.cells.iter().any(|cell| cell.starts_with(" \"")) {
+        let message = format!("line {} has a space before a quoted cell", scanner.line());
+        return Err(invalid(message)
+            .with_hint("remove the spaces after separators, or pass `literal_quotes`"));
+    }
     if scanner.is_well_quoted() {
         return Ok(());
     }

@@ -26,7 +26,10 @@ pub(crate) struct Table {
     dialect: Dialect,
     /// Whether its rows are lines of the source, which a message can name.
     has_lines: bool,
-    has_decimal_commas: bool,
+    /// Whether `1.250` may well mean 1250 in it.
+    has_doubtful_points: bool,
+    /// Whether a space follows each separator, as its header shows.
+    is_spaced: bool,
 }
 
 /// One data row, while it is visited.
@@ -34,11 +37,16 @@ pub(crate) struct Cells<'a> {
     pub(crate) number: usize,
     scanner: &'a Scanner<'a>,
     chunk_line: Option<usize>,
+    is_spaced: bool,
 }
 
 impl Cells<'_> {
     pub(crate) fn get(&self, column: usize) -> &str {
-        self.scanner.cells.get(column).unwrap_or_default()
+        let cell = self.scanner.cells.get(column).unwrap_or_default();
+        let unspaced = cell
+            .strip_prefix(' ')
+            .filter(|_| self.is_spaced && column > 0);
+        unspaced.unwrap_or(cell)
     }
 
     /// The row as it is written.
@@ -91,7 +99,7 @@ impl Snapshot<'_> {
     pub(crate) fn numbers(&self, mark: Option<DecimalMark>) -> Result<Numbers> {
         Ok(Numbers {
             mark: mark.or(self.descriptor.provenance.reading.decimal),
-            beside_decimal_commas: self.shape_of_table()?.has_decimal_commas,
+            has_doubtful_points: self.shape_of_table()?.has_doubtful_points,
         })
     }
 
@@ -113,6 +121,7 @@ impl Snapshot<'_> {
                     number,
                     scanner: &scanner,
                     chunk_line: table.has_lines.then_some(chunk.line),
+                    is_spaced: table.is_spaced,
                 };
                 number += 1;
                 if (cells.number >= rows.start && visit(&cells)?.is_break()) || number == rows.end {

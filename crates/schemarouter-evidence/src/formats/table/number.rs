@@ -10,8 +10,14 @@ use crate::DecimalMark;
 #[derive(Debug, Clone, Copy)]
 pub(crate) struct Numbers {
     pub(super) mark: Option<DecimalMark>,
-    /// In such a table `1.250` may well mean 1250.
-    pub(super) beside_decimal_commas: bool,
+    pub(super) has_doubtful_points: bool,
+}
+
+/// The decimal marks that some cell of a table plainly has.
+#[derive(Default)]
+pub(super) struct MarksSeen {
+    comma: bool,
+    point: bool,
 }
 
 #[derive(Debug, Clone)]
@@ -21,13 +27,30 @@ pub(crate) struct Number<'a> {
     digits: Cow<'a, str>,
 }
 
+impl MarksSeen {
+    pub(super) fn note(&mut self, row: &csv::StringRecord) {
+        let has_decimal_point = |cell: &str| {
+            cell.contains('.') && !may_group_thousands(cell.trim()) && is_number(cell.trim())
+        };
+        self.comma =
+            self.comma || (row.as_slice().contains(',') && row.iter().any(has_decimal_comma));
+        self.point =
+            self.point || (row.as_slice().contains('.') && row.iter().any(has_decimal_point));
+    }
+
+    /// Semicolons come from the spreadsheets that group thousands with a point.
+    pub(super) fn make_points_doubtful(&self, delimiter: u8) -> bool {
+        self.comma || (delimiter == b';' && !self.point)
+    }
+}
+
 impl Numbers {
     pub(crate) fn read<'a>(&self, cell: &'a str) -> Option<Number<'a>> {
         let cell = cell.trim();
         let digits: Cow<'_, str> = match self.mark {
             Some(DecimalMark::Comma) if cell.contains('.') => return None,
             Some(DecimalMark::Comma) => cell.replace(',', ".").into(),
-            None if self.beside_decimal_commas && may_group_thousands(cell) => return None,
+            None if self.has_doubtful_points && may_group_thousands(cell) => return None,
             _ => cell.into(),
         };
         let value = digits
@@ -47,7 +70,7 @@ impl Numbers {
         match self.mark {
             _ if !is_number(&bare) => None,
             None if may_group_thousands(cell) => Some(
-                "other cells have a decimal comma, so this point may group thousands; pass `decimal` \".\" if it does not",
+                "in a table like this the point may group thousands; pass `decimal` \".\" if it does not",
             ),
             None | Some(DecimalMark::Point) if has_decimal_comma(cell) => {
                 Some("pass `decimal` \",\" if that is a decimal comma")
@@ -114,7 +137,7 @@ pub(super) fn is_number(cell: &str) -> bool {
     cell.replace(',', ".").parse().is_ok_and(f64::is_finite)
 }
 
-pub(super) fn has_decimal_comma(cell: &str) -> bool {
+fn has_decimal_comma(cell: &str) -> bool {
     let cell = cell.trim();
     cell.ends_with(|last: char| last.is_ascii_digit()) && cell.contains(',') && is_number(cell)
 }

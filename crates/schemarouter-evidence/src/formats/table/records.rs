@@ -56,7 +56,8 @@ pub(crate) fn of_records<'a>(
             quoting: true,
         },
         has_lines: false,
-        has_decimal_commas: false,
+        has_doubtful_points: false,
+        is_spaced: false,
     };
     Ok(Prepared {
         content: text.into(),

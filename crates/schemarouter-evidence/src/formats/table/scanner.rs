@@ -21,8 +21,8 @@ pub(super) struct Scanner<'a> {
     pub(super) span: Range<usize>,
     /// How many rows of bare separators or spaces were passed over.
     pub(super) blank_rows: usize,
+    pub(super) dialect: Dialect,
     from: usize,
-    dialect: Dialect,
     reader: Reader<&'a [u8]>,
 }
 
