@@ -88,14 +88,16 @@ pub(super) fn run() -> Result<()> {
         });
         let mut times = pages.collect::<Result<Vec<_>>>()?;
         let first = times.remove(0);
+        times.sort_unstable();
         println!(
-            "{} MB as {kind}: capture {:.0} ms; first {} page {:.1} ms, then {:.2} ms, slowest of {PAGES} {:.2} ms",
+            "{} MB as {kind}: capture {:.0} ms; first {} page {:.1} ms, then {:.2} ms, 99th percentile {:.2} ms, slowest {:.2} ms",
             content.len() / 1_000_000,
             median(capture_times),
             page["view"],
             median(vec![first]),
             median(times.clone()),
-            median(times.into_iter().max().into_iter().collect()),
+            median(vec![times[PAGES * 99 / 100]]),
+            median(vec![times[PAGES - 1]]),
         );
     }
     drop(input);

@@ -140,7 +140,8 @@ impl Snapshot<'_> {
             },
             (self.descriptor.revision, axes),
         );
-        if self.sound_series.lock().contains(&key) {
+        let was_seen = axes.decimal.is_none() && table.has_series(axes.x_column, axes.y_column);
+        if was_seen || self.sound_series.lock().contains(&key) {
             return Ok(series);
         }
         let mut last: Option<Number<'static>> = None;

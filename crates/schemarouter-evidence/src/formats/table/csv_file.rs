@@ -5,7 +5,7 @@ use std::{borrow::Cow, collections::HashSet};
 use schemarouter_core::{Error, Result, excerpt};
 
 use super::{
-    Table, dialect,
+    Survey, Table, dialect,
     number::{MarksSeen, is_number},
     scanner::Scanner,
 };
@@ -46,21 +46,25 @@ pub(crate) fn of_csv<'a>(
     }
     let width = header.width_of_rows(&scanner);
     let (mut cuts, mut marks) = (Cuts::default(), MarksSeen::default());
+    let mut survey = Survey::new(header.names.len(), reading.decimal);
     while has_row {
         header.check_row(&scanner, width)?;
         // A chunk starts at the line end before its row, or `csv` would take a leading U+FEFF for a mark.
         cuts.add(scanner.span.start.saturating_sub(1), 1);
         limits.check_rows(cuts.items)?;
         marks.note(&scanner.cells);
+        survey.note(&scanner.cells);
         has_row = scanner.advance();
     }
     let blank_rows = scanner.blank_rows;
+    let has_doubtful_points = marks.make_points_doubtful(dialect.delimiter);
     let table = Table {
+        known: survey.finish(has_doubtful_points),
         columns: header.names,
         units,
         dialect,
         has_lines: true,
-        has_doubtful_points: marks.make_points_doubtful(dialect.delimiter),
+        has_doubtful_points,
         is_spaced: header.is_spaced,
     };
     let note = format!("rows without any value were passed over: {blank_rows}");

@@ -5,6 +5,7 @@ mod dialect;
 mod number;
 mod records;
 mod scanner;
+mod survey;
 
 use std::ops::{ControlFlow, Range};
 
@@ -14,6 +15,7 @@ pub(super) use records::of_records;
 use scanner::{Dialect, Scanner};
 use schemarouter_core::Result;
 use serde::{Deserialize, Serialize};
+use survey::{Known, Survey};
 
 use super::{Shape, text::line_breaks};
 use crate::{DecimalMark, Snapshot, snapshot::unfit};
@@ -23,6 +25,7 @@ pub(crate) struct Table {
     pub(crate) columns: Vec<String>,
     /// One a column, or none at all.
     pub(crate) units: Vec<Option<String>>,
+    known: Vec<Known>,
     dialect: Dialect,
     /// Whether its rows are lines of the source, which a message can name.
     has_lines: bool,
@@ -75,6 +78,11 @@ impl Table {
             false => Err(unfit(format!("there is no column {column}"))
                 .with_hint(format!("the table has {count}, counted from 0"))),
         }
+    }
+
+    /// Whether capturing saw that these columns make a series.
+    pub(crate) fn has_series(&self, x: usize, y: usize) -> bool {
+        self.known[x] == Known::Rising && self.known[y] >= Known::Numbers
     }
 
     pub(crate) fn unit(&self, column: usize) -> Option<String> {

@@ -4,7 +4,7 @@ use csv::{QuoteStyle, WriterBuilder};
 use indexmap::IndexSet;
 use schemarouter_core::{FieldPath, Json, JsonKind, Result, json::below, listed};
 
-use super::{Dialect, Table};
+use super::{Dialect, Survey, Table};
 use crate::{
     Limits, Source,
     content::Cuts,
@@ -35,7 +35,9 @@ pub(crate) fn of_records<'a>(
             invalid("the list has no record with a field").with_hint("capture it as `json`")
         );
     }
-    let (text, cuts) = write(&rows, columns.len()).map_err(|cause| invalid(cause.to_string()))?;
+    let mut survey = Survey::new(columns.len(), source.reading.decimal);
+    let (text, cuts) =
+        write(&rows, columns.len(), &mut survey).map_err(|cause| invalid(cause.to_string()))?;
     // A field path sees through lists, so it has the pointer's names without its indices.
     let steps = pointer
         .split('/')
@@ -49,6 +51,7 @@ pub(crate) fn of_records<'a>(
         source.units.get(&path).cloned()
     };
     let table = Table {
+        known: survey.finish(false),
         columns: columns.iter().map(FieldPath::to_string).collect(),
         units: columns.iter().map(unit).collect(),
         dialect: Dialect {
@@ -117,7 +120,11 @@ fn flatten(
     }
 }
 
-fn write(rows: &[Vec<(usize, Json)>], width: usize) -> csv::Result<(Vec<u8>, Cuts)> {
+fn write(
+    rows: &[Vec<(usize, Json)>],
+    width: usize,
+    survey: &mut Survey,
+) -> csv::Result<(Vec<u8>, Cuts)> {
     // Quoted throughout, or a record of nulls would read as a blank row.
     let mut writer = WriterBuilder::new()
         .quote_style(QuoteStyle::Always)
@@ -131,6 +138,7 @@ fn write(rows: &[Vec<(usize, Json)>], width: usize) -> csv::Result<(Vec<u8>, Cut
         {
             cells[*column] = value.plain();
         }
+        survey.note(cells.iter().map(|cell| &**cell));
         cuts.add(writer.get_ref().len(), 1);
         writer.write_record(cells.iter().map(|cell| cell.as_bytes()))?;
         writer.flush()?;
