@@ -101,6 +101,16 @@ def test_the_service_runs_through_the_gate(requests, agent):
     assert agent("receipts")["value"] == []
 
 
+def test_a_write_is_reported_even_if_it_cannot_be_kept(schemarouter, requests, folder):
+    with service(schemarouter, folder, "--allow-mutations") as agent:
+        assert agent.fault("run", query="create a reading")["code"] == "not_approved"
+        (folder / "runs").rmdir()
+        (folder / "runs").touch()
+        run = agent("run", route="river.createReading")
+    assert (run["results"][0]["outcome"], run["not_kept"]["code"]) == ("done", "io")
+    assert len(requests) == 1
+
+
 @pytest.mark.parametrize(
     ("line", "code"),
     [

@@ -29,6 +29,7 @@ const FILES: &[(&str, &str)] = files![
     "icon.svg",
     "theme.css",
     "layout.css",
+    "viewers.css",
     "api.js",
     "camera.js",
     "composer.js",

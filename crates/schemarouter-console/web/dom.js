@@ -84,8 +84,9 @@ export function swatch(text, colour) {
 /**
  * Buttons to step through pages whose size only the service knows.
  * @param {(offset: number) => Promise<unknown>} show
+ * @param {string} things What is counted.
  */
-export function pager(show) {
+export function pager(show, things = "") {
   let [current, next, step] = [0, 0, 1];
   /** @type {Map<number, number>} */
   const before = new Map();
@@ -104,7 +105,7 @@ export function pager(show) {
       [current, next, step] = [offset, end, Math.max(step, end - offset)];
       before.set(end, offset);
       [back.disabled, on.disabled] = [offset === 0, end >= total];
-      place.textContent = `${offset}–${end} of ${total.toLocaleString("en")}`;
+      place.textContent = `${offset}–${end} of ${total.toLocaleString("en")} ${things}`;
     },
   };
 }

@@ -7,6 +7,7 @@ import { change, show, state, tell } from "./store.js";
 import { rowOf, tableOf } from "./table.js";
 
 const ROWS_A_PAGE = 100;
+const CHARACTERS_A_PAGE = 16_384;
 
 const dialog = find("evidence", HTMLDialogElement);
 
@@ -107,8 +108,9 @@ export async function openEvidence(id) {
 }
 
 /** @type {(reference: Fields, read: (pointer: string, paging?: Fields) => Promise<Fields>) => Promise<Node[]>} */
-async function evidenceOf({ kind, payload }, read) {
+async function evidenceOf({ kind, payload, target }, read) {
   const body = make("div", "scroll");
+  if (kind === "text-span") return spanOf(target, payload, body);
   if (kind !== "table-range" && kind !== "series-interval") {
     const { value, items } = await read("/evidence");
     if (kind === "image-pixel") {
@@ -129,7 +131,7 @@ async function evidenceOf({ kind, payload }, read) {
         ),
       ];
     }
-    const text = kind === "text-span" ? value : JSON.stringify(items ?? value, null, 2);
+    const text = JSON.stringify(items ?? value, null, 2);
     return [
       fill(
         body,
@@ -140,7 +142,7 @@ async function evidenceOf({ kind, payload }, read) {
   }
   const isRange = kind === "table-range";
   const names = isRange ? ((await read("/evidence/columns")).value ?? []) : ["x", "y"];
-  const pages = pager(showRows);
+  const pages = pager(showRows, "rows");
 
   /** @param {number} offset */
   async function showRows(offset) {
@@ -165,4 +167,29 @@ async function evidenceOf({ kind, payload }, read) {
 
   await showRows(0);
   return [body, make("div", "bar", pages.element)];
+}
+
+/**
+ * A span may be too long for one reply, so it is read from its own revision in slices.
+ * @type {(target: Fields, payload: Fields, body: HTMLElement) => Promise<Node[]>}
+ */
+async function spanOf({ resource, revision }, { start, end }, body) {
+  const pages = pager(showSlice);
+
+  /** @param {number} from */
+  async function showSlice(from) {
+    const limit = Math.min(end - start - from, CHARACTERS_A_PAGE);
+    const page = await call("inspect_snapshot", {
+      resource_id: resource,
+      revision,
+      view: "text",
+      offset: start + from,
+      limit,
+    });
+    fill(body, make("pre", "padded", page.text));
+    pages.update(from, page.end - start, end - start);
+    return page.end === end;
+  }
+
+  return (await showSlice(0)) ? [body] : [body, make("div", "bar", pages.element)];
 }

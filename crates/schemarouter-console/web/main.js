@@ -129,4 +129,6 @@ startInventory();
 startComposer();
 // After a restart on the same port, the new address differs only in its fragment.
 addEventListener("hashchange", start);
+// `--keep` may have added a run meanwhile. A failure shows at the next thing that the user does.
+addEventListener("focus", () => refresh().catch(() => {}));
 start();

@@ -49,6 +49,7 @@ export async function refresh(choice = {}) {
     lists.map((list) => latest(list, MOST_LISTED)),
   );
   if (own !== refreshes) return;
+  const before = JSON.stringify(state);
   Object.assign(state, {
     presets: chosen.presets,
     preset: chosen.preset,
@@ -60,7 +61,7 @@ export async function refresh(choice = {}) {
   });
   const shown = shownIn(state.preset);
   state.open = shown.find(({ id }) => id === chosen.resource) ?? shown[0];
-  tell("change");
+  if (JSON.stringify(state) !== before) tell("change");
 }
 
 /** @param {string} preset */

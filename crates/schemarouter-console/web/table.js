@@ -42,13 +42,14 @@ export async function tableViewer(snapshot) {
   );
   /** @type {Fields} */
   let page = await ask(snapshot, "inspect_snapshot", { view: "table" });
-  const rowPages = pager((offset) => show(offset, page.selectedColumns[0]));
-  const columnPages = pager((column) => show(page.offset, column));
+  const rowPages = pager((offset) => show(offset, page.selectedColumns[0]), "rows");
+  const columnPages = pager((column) => show(page.offset, column), "columns");
   const plot = plotPanel(snapshot, page, range, (rowStart, rowEnd) => reveal({ rowStart, rowEnd }));
   let anchor = [0, 0];
+  let isSummary = false;
 
   const cells = () =>
-    [...grid.querySelectorAll(page.isSummary ? "none" : "td")].map(
+    [...grid.querySelectorAll(isSummary ? "none" : "td")].map(
       (cell) => /** @type {HTMLElement} */ (cell),
     );
   /** @type {(cell: HTMLElement) => number[]} */
@@ -92,6 +93,7 @@ export async function tableViewer(snapshot) {
   }
 
   function render() {
+    isSummary = false;
     const { columns, units, selectedColumns, rows, offset, totalRows } = page;
     const heads = selectedColumns.map((/** @type {number} */ column) => [
       columns[column],
@@ -124,8 +126,7 @@ export async function tableViewer(snapshot) {
   }
 
   const summarize = button("Summary", async () => {
-    page.isSummary = !page.isSummary;
-    if (!page.isSummary) return render();
+    if (isSummary) return render();
     const { summaries } = await ask(snapshot, "summarize_columns", {
       offset: page.selectedColumns[0],
       limit: COLUMNS_A_PAGE,
@@ -144,6 +145,7 @@ export async function tableViewer(snapshot) {
         rows,
       ),
     );
+    isSummary = true;
     summarize.ariaPressed = "true";
   });
 

@@ -132,10 +132,13 @@ export async function textViewer(snapshot) {
       const from = position(wanted.start);
       box.focus();
       box.setSelectionRange(from, from);
-      const lineHeight = Number.parseFloat(getComputedStyle(box).lineHeight);
-      box.scrollTop =
-        box.value.slice(0, from).split("\n").length * lineHeight - box.clientHeight / 2;
       choose(wanted.start, wanted.end);
+      const { offsetLeft = 0, offsetTop = 0 } = backdrop.querySelector("mark") ?? {};
+      const isInView = offsetLeft < box.clientWidth * 0.8;
+      box.scrollTo(
+        isInView ? 0 : offsetLeft - box.clientWidth / 3,
+        offsetTop - box.clientHeight / 3,
+      );
     },
   };
 }

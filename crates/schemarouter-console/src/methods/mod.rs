@@ -30,7 +30,7 @@ struct Method {
 enum Handler {
     /// Has the workspace to itself until it is done.
     Local(fn(&mut Workspace, &Router, &Request) -> Result<Json>),
-    /// Waits for tools, and leaves the workspace to others meanwhile.
+    /// May wait for the router, and leaves the workspace to others meanwhile.
     Calling(for<'a> fn(&'a Service, &'a Request) -> BoxFuture<'a, Result<Json>>),
 }
 

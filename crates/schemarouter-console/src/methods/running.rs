@@ -20,12 +20,7 @@ pub(super) const METHODS: &[Method] = &[
         name: "preview_plan",
         signature: "source? page",
         summary: "Check the plan request, or a draft of it, against the registry and plan it. Nothing is sent.",
-        handler: Local(|workspace, router, request| {
-            let source = request
-                .get::<Option<String>>("source")?
-                .unwrap_or_else(|| workspace.document().source);
-            request.paged(&router.plan(&plan_request(&source)?)?)
-        }),
+        handler: Calling(|service, request| Box::pin(preview(service, request))),
     },
     Method {
         name: "run",
@@ -75,6 +70,12 @@ fn plan_request(source: &str) -> Result<PlanRequest> {
     Json::parse(source)?;
     serde_json::from_str(source)
         .map_err(|cause| usage(format!("this is not a plan request: {cause}")))
+}
+
+async fn preview(service: &Service, request: &Request) -> Result<Json> {
+    let draft: Option<String> = request.get("source")?;
+    let source = draft.unwrap_or_else(|| service.workspace.lock().document().source);
+    request.paged(&service.router.plan(&plan_request(&source)?)?)
 }
 
 async fn run(service: &Service, request: &Request) -> Result<Json> {
@@ -148,7 +149,7 @@ fn given_or_authored(service: &Service, request: &Request) -> Result<PlanRequest
 fn with_way_out(error: Error) -> Error {
     match error.code {
         ErrorCode::NotApproved => {
-            error.with_hint("nobody can be asked here: use `schemarouter run --keep DIR`")
+            error.with_hint("`schemarouter run --keep DIR` asks at a terminal")
         }
         _ => error,
     }

@@ -132,10 +132,19 @@ fn path(folder: &Path, part: &str, name: &str) -> PathBuf {
 
 fn numbered<T: serde::de::DeserializeOwned>(folder: &Path) -> Result<BTreeMap<usize, Numbered<T>>> {
     let records: Vec<Numbered<T>> = record::read_all(folder)?;
-    Ok(records
+    let records: BTreeMap<_, _> = records
         .into_iter()
         .map(|record| (record.number, record))
-        .collect())
+        .collect();
+    if next_number(&records) == records.len() + 1 {
+        return Ok(records);
+    }
+    let message = format!(
+        "`{}` is damaged: one of its files is missing",
+        folder.display()
+    );
+    Err(Error::new(ErrorCode::Store, message)
+        .with_hint("restore it from a copy; nothing was changed"))
 }
 
 fn next_number<T>(records: &BTreeMap<usize, T>) -> usize {

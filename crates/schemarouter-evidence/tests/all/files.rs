@@ -67,7 +67,8 @@ fn saved_forms_read_like_the_clean_file() {
 
 #[test]
 fn a_doubtful_file_is_refused_with_its_line_and_the_way_out() {
-    let cases: [(&[u8], &str, &str); 19] = [
+    let cases: [(&[u8], &str, &str); 20] = [
+        (b"t\0,\0v\0\n\0", "line 1", "`encoding`"),
         (b"t;v\n1;900\n2;1.250\n", "line 3", "thousands"),
         (b"t, v\n1, \"2\"\n", "line 2", "space"),
         (b"Run 7\n\nt,v\n1,2\n", "line 3", "`header_row` 3"),

@@ -170,6 +170,7 @@ fn history_and_presentation_survive_and_leave_each_other_alone() {
 fn a_damaged_or_newer_record_is_refused_untouched() {
     let mut desk = Desk::new("some text", Kind::Text);
     desk.reference(FIRST_WORD).unwrap();
+    desk.reference(FIRST_WORD).unwrap();
     let Desk {
         workspace, folder, ..
     } = desk;
@@ -190,6 +191,9 @@ fn a_damaged_or_newer_record_is_refused_untouched() {
         );
         assert_eq!(fs::read_to_string(&path).unwrap(), changed);
     }
+    fs::remove_file(path).unwrap();
+    let error = Workspace::open(folder.path(), Limits::default()).unwrap_err();
+    assert!(error.message.contains("missing"), "{error}");
 }
 
 #[test]

@@ -16,8 +16,8 @@ use crate::Router;
 #[derive(Debug, Clone)]
 pub struct Intent {
     plan: Result<Json>,
-    /// One a call; none for a call that the executor is going to refuse.
-    editions: Vec<Option<Edition>>,
+    /// One a call, with no edition for a call that the executor is going to refuse.
+    editions: Vec<(Route, Option<Edition>)>,
 }
 
 /// What came of keeping a run. Neither is set where it had no result.
@@ -53,7 +53,11 @@ impl Intent {
     pub fn of_plan(router: &Router, plan: &Plan) -> Self {
         let editions = plan.calls.iter().map(|call| {
             let schema = call.schema_fingerprint;
-            Edition::of(router, &call.route()).map(|edition| Edition { schema, ..edition })
+            let edition = Edition::of(router, &call.route());
+            (
+                call.route(),
+                edition.map(|edition| Edition { schema, ..edition }),
+            )
         });
         Self {
             plan: Json::of(plan),
@@ -77,7 +81,7 @@ impl Intent {
                 files: files.collect(),
                 schema_fingerprint: call.fingerprint,
             }),
-            editions: vec![edition],
+            editions: vec![(call.route.clone(), edition)],
         }
     }
 
@@ -85,7 +89,7 @@ impl Intent {
     pub fn only_reads(&self) -> bool {
         self.editions
             .iter()
-            .flatten()
+            .filter_map(|(_, edition)| *edition)
             .all(|edition| edition.effect == Effect::ReadOnly)
     }
 
@@ -108,8 +112,14 @@ impl Intent {
         let succeeded = |(result, _): &(&CallResult, _)| {
             result.outcome == Outcome::Done && result.error.is_none()
         };
-        let to_keep = |(result, edition): (&CallResult, &Option<Edition>)| {
+        let to_keep = |(result, (meant, edition)): (&CallResult, &(Route, Option<Edition>))| {
             let route = Route::new(&result.tool, &result.endpoint);
+            // A receipt names the route that answered, even if that is not the one that was asked.
+            let edition = if route == *meant {
+                *edition
+            } else {
+                Edition::of(router, &route)
+            };
             let Edition { schema, tool, .. } = edition.ok_or_else(|| {
                 Error::new(
                     ErrorCode::StalePlan,

@@ -111,6 +111,9 @@ impl Header {
                 _ if name.chars().count() > MAX_NAME_CHARACTERS => {
                     format!("has a name of more than {MAX_NAME_CHARACTERS} characters")
                 }
+                _ if name.contains('\0') => {
+                    "has a zero byte, as it would in another `encoding`".to_owned()
+                }
                 _ if !seen.insert(name) => format!("repeats the name `{}`", excerpt(name, 60)),
                 _ => continue,
             };
