@@ -1,10 +1,13 @@
-"""Spans, as OpenTelemetry's own Python types read them."""
+"""Spans, as OpenTelemetry's own Python types read them, and probes."""
 
 import threading
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 from pathlib import Path
 
+import anyio
 import pytest
+from agent import Agent
+from mcp import Client, StdioServerParameters
 from opentelemetry.proto.collector.trace.v1.trace_service_pb2 import ExportTraceServiceRequest
 
 TRACKER = Path(__file__).parents[2] / "fixtures" / "openapi" / "tracker.json"
@@ -17,7 +20,7 @@ def server():
 
     class Handler(BaseHTTPRequestHandler):
         def answer(self, body, media_type):
-            self.send_response(200)
+            self.send_response(404 if self.path.startswith("/gone") else 200)
             self.send_header("Content-Type", media_type)
             self.end_headers()
             self.wfile.write(body)
@@ -49,3 +52,23 @@ def test_spans_hold_structure_even_where_the_trace_holds_payloads(schemarouter, 
     assert (call.name, call.parent_span_id) == ("execute_tool tracker.users/get", whole.span_id)
     assert whole.attributes[0].value.string_value == run["run_id"]
     assert whole.start_time_unix_nano <= call.start_time_unix_nano <= call.end_time_unix_nano
+
+
+@pytest.mark.anyio
+async def test_the_gateway_runs_its_probes_and_sends_its_spans_as_it_ends(schemarouter, server):
+    url, posted = server
+    schemarouter("add", "openapi", TRACKER, "--base-url", url)
+    schemarouter("add", "openapi", TRACKER, "--name", "gone", "--base-url", f"{url}/gone")
+    probe = '[[probe]]\ncall = "gone.users/get"\narguments = { username = "ada" }'
+    (schemarouter.home / "config.toml").write_text(f'[telemetry]\notlp_endpoint = "{url}"\n{probe}')
+    assert schemarouter("health", status=1)["probes"][0]["status"] == "unhealthy"
+    program, *words = schemarouter.words
+    async with Client(StdioServerParameters(command=program, args=[*words, "serve"])) as client:
+        agent = Agent(client)
+        with anyio.fail_after(60):
+            while (await agent.call("gone.users/get", username="x"))["error"][
+                "code"
+            ] != "unavailable":
+                await anyio.sleep(0.01)
+        await agent.call("tracker.users/get", username="ada")
+    assert b"execute_tool tracker.users/get" in posted[-1][1]

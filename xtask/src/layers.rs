@@ -11,6 +11,8 @@ const CRATES: &[(&str, u8, &[&str])] = &[
     ("-planner", 1, &["tokio", "reqwest", "rusqlite"]),
     ("-executor", 1, &["reqwest", "rusqlite"]),
     ("-store", 1, &["reqwest"]),
+    ("-evidence", 1, &["reqwest", "tokio"]),
+    ("-loopback", 1, &["reqwest", "rusqlite"]),
     ("-http", 1, &["jsonschema", "rusqlite"]),
     ("-openapi", 2, &["schemarouter-executor", "reqwest"]),
     ("-optimade", 2, &["schemarouter-executor", "reqwest"]),
@@ -25,6 +27,7 @@ const CRATES: &[(&str, u8, &[&str])] = &[
     ("-dashboard", 3, &["rusqlite"]),
     ("", 3, &["clap"]),
     ("-gateway", 4, &["clap"]),
+    ("-console", 4, &["clap"]),
     ("-cli", 5, &[]),
 ];
 

@@ -103,7 +103,10 @@ impl Executor {
     /// Waits until every run so far is stored and exported.
     pub async fn flush(&self) -> Result<()> {
         let mut outcome = match &self.traces {
-            Some(traces) => traces.flush().await,
+            Some(traces) => traces
+                .flush()
+                .await
+                .map_err(|error| error.about("the latest runs are not in the traces")),
             None => Ok(()),
         };
         for exporter in &self.exporters {

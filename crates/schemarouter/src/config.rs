@@ -42,6 +42,8 @@ pub struct Config {
     pub analyzer: Option<crate::models::AnalyzerSettings>,
     /// How much an agent is shown.
     pub gateway: Budget,
+    /// The bounds on snapshots, and the folders that an agent may capture from.
+    pub evidence: crate::keep::Settings,
     /// Further `[[route]]` rules, which [`Config::parse`] and a router's builder move into the policy.
     pub route: Vec<RouteRule>,
 }

@@ -31,6 +31,7 @@ mod function;
 mod home;
 #[cfg(feature = "sqlite")]
 mod import;
+pub mod keep;
 mod router;
 mod tool_file;
 
@@ -49,6 +50,7 @@ pub use schemarouter_core::{
     Call, CallResult, Candidate, Effect, Error, ErrorCode, FieldPath, Json, JsonKind, Outcome,
     Plan, PlanRequest, PlanStatus, Result, Route, Run, ToolKey,
 };
+pub use schemarouter_evidence as evidence;
 pub use schemarouter_executor::{
     ApprovalMode, Approver, Cost, HealthPolicy, Hook, Limits, Pending, Policy, Retry, RunBudget,
     RunOptions, Update, after_call, before_call,

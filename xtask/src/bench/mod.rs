@@ -1,6 +1,7 @@
 //! Timings. Each is a median, and peers are timed in the same run.
 
 mod commands;
+mod evidence;
 mod gateway;
 mod inspection;
 mod planning;
@@ -17,10 +18,11 @@ use crate::{Bench, sets::Set, shell};
 type Part = fn(&Path) -> Result<()>;
 
 /// Commands are first, while this process is small: a child's peak memory starts at its parent's.
-const PARTS: [(&str, Part); 3] = [
+const PARTS: [(&str, Part); 4] = [
     ("commands", commands::run),
     ("gateway", gateway::run),
     ("inspection", inspection::run),
+    ("evidence", |_| evidence::run()),
 ];
 
 pub(crate) fn run(options: &Bench) -> Result<()> {

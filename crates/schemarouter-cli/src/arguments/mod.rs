@@ -4,6 +4,7 @@ mod add;
 mod model;
 mod operate;
 mod request;
+mod workspace;
 
 use std::path::PathBuf;
 
@@ -13,6 +14,7 @@ pub(crate) use model::{Model, Propose};
 pub(crate) use operate::{Dashboard, Inspect, Prune};
 pub(crate) use request::{Allowances, Call, Plan, Run, RunFlags, Search, Serve, unique};
 use schemarouter::{FieldPath, Route, ToolKey};
+pub(crate) use workspace::WorkspaceCommand;
 
 /// Turns a request in words into a small typed plan, checks it against schema and local policy, runs
 /// it, and returns only what was needed.
@@ -90,6 +92,8 @@ pub(crate) enum Command {
         after_help = "Example:\n  schemarouter serve --http 127.0.0.1:8700 --allow-mutations"
     )]
     Serve(Serve),
+    #[command(flatten)]
+    Workspace(WorkspaceCommand),
     /// Score the planner on your own labelled requests
     #[command(
         after_help = "Each line of CASES is one case:\n  {\"query\": \"open issues in acme/app\", \"expect\": [{\"tool\": \"github\", \"endpoint\": \"issues/list-for-repo\"}]}"
@@ -144,6 +148,7 @@ impl Command {
                     | Self::Health
                     | Self::Model(_)
                     | Self::Propose(_)
+                    | Self::Workspace(_)
             ),
         }
     }

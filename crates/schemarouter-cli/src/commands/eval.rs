@@ -63,13 +63,10 @@ pub(super) async fn eval(path: &Path, router: &Router, terminal: &Terminal) -> O
             }
             let request = case.query.as_str().into();
             let (candidates, started) = (
-                router
-                    .search_async(&request, Scorecard::DEPTH)
-                    .await?
-                    .candidates,
+                router.search(&request, Scorecard::DEPTH).await?.candidates,
                 Instant::now(),
             );
-            let plan = router.plan_async(&request).await?;
+            let plan = router.plan(&request).await?;
             times.push(started.elapsed());
             fallbacks += usize::from(
                 plan.warnings

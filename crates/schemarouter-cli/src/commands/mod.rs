@@ -14,6 +14,7 @@ mod run;
 mod serve;
 mod tools;
 mod traces;
+mod workspace;
 
 use std::path::{Path, PathBuf};
 
@@ -45,6 +46,7 @@ pub(crate) async fn run(cli: Cli, terminal: &Terminal) -> Outcome {
         Command::Run(run) => run::run(run, &home()?, terminal).await,
         Command::Call(call) => run::call(call, &home()?, terminal).await,
         Command::Serve(serve) => serve::serve(serve, &home()?, terminal).await,
+        Command::Workspace(command) => workspace::run(command, &home()?, terminal).await,
         Command::Eval { cases } => eval::eval(&cases, &untraced()?, terminal).await,
         Command::Model(command) => model::model(command, &home()?, terminal).await,
         Command::Propose(propose) => model::propose_tool(propose, &home()?, terminal).await,

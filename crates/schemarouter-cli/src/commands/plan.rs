@@ -21,9 +21,7 @@ pub(super) async fn search(
 ) -> Outcome {
     let request = search.scope.request(search.query);
     let find = async |request: &PlanRequest, limit: Option<usize>| {
-        router
-            .search_async(request, limit.unwrap_or(search.limit))
-            .await
+        router.search(request, limit.unwrap_or(search.limit)).await
     };
     if let Some(path) = &search.batch {
         return batch::answer(path, &request, terminal, find).await;
@@ -51,11 +49,11 @@ pub(super) async fn plan(plan: arguments::Plan, router: &Router, terminal: &Term
     match &plan.batch {
         Some(path) => {
             batch::answer(path, &request, terminal, async |request, _| {
-                router.plan_async(request).await
+                router.plan(request).await
             })
             .await
         }
-        None => terminal.show(&router.plan_async(&request).await?, |page, plan| {
+        None => terminal.show(&router.plan(&request).await?, |page, plan| {
             write_plan(page, plan, request.explain)
         }),
     }

@@ -37,22 +37,14 @@ impl Json {
     pub fn at(&self, pointer: &str) -> Result<Json> {
         let step = |inside: Json, token: &str| {
             let key = token.replace("~1", "/").replace("~0", "~");
-            inside
-                .get(&key)
-                .or_else(|| inside.items()?.into_iter().nth(key.parse().ok()?))
+            inside.get(&key).or_else(|| inside.item(key.parse().ok()?))
         };
         let found = pointer
             .split('/')
             .skip(1)
             .try_fold(self.clone(), step)
             .filter(|_| pointer.is_empty() || pointer.starts_with('/'));
-        found.ok_or_else(|| {
-            Error::new(
-                ErrorCode::Usage,
-                format!("nothing is at the pointer `{}`", excerpt(pointer, 80)),
-            )
-            .with_hint("a pointer is empty, or like `/items/0`")
-        })
+        found.ok_or_else(|| Error::nothing_at(pointer))
     }
 
     /// The value from `offset` on, as far as it fits in about `budget` bytes. `pointer` says where the value is.
@@ -69,23 +61,7 @@ impl Json {
             .as_str()
             .filter(|_| offset > 0 || self.text().len() > budget)
         {
-            let mut room = budget.max(8) - 2;
-            let cost = |character: char| {
-                if character < ' ' {
-                    6
-                } else {
-                    character.len_utf8() + usize::from(matches!(character, '"' | '\\'))
-                }
-            };
-            let part: String = text
-                .chars()
-                .skip(offset)
-                .take_while(|&next| {
-                    room.checked_sub(cost(next))
-                        .map(|left| room = left)
-                        .is_some()
-                })
-                .collect();
+            let part = fitting_text(text.chars().skip(offset), budget.max(8) - 2);
             return Page {
                 more: more(offset + part.chars().count(), text.chars().count()),
                 data: part.into(),
@@ -113,15 +89,7 @@ impl Json {
         let envelope = largest
             .map(|place| (place, whole - entries[place].1.text().len()))
             .filter(|(_, rest)| *rest <= budget / 2);
-        let mut room = budget.saturating_sub(1);
-        let fitting = entries
-            .iter()
-            .take_while(|entry| {
-                room.checked_sub(size(entry))
-                    .map(|left| room = left)
-                    .is_some()
-            })
-            .count();
+        let fitting = fitting(&entries, budget.saturating_sub(1), |entry| size(entry)).count();
         let (kept, cut) = match envelope {
             _ if fitting == entries.len() => (fitting, None),
             Some(cut) => (entries.len(), Some(cut)),
@@ -210,6 +178,15 @@ impl Json {
         }
     }
 
+    /// The members of an object with their names, or the items of a list with their indices as numbers.
+    pub fn keyed(&self) -> Option<Vec<(Json, Json)>> {
+        let is_list = self.kind() == JsonKind::Array;
+        let keyed = |(index, (name, value)): (usize, (String, Json))| {
+            (if is_list { index.into() } else { name.into() }, value)
+        };
+        Some(self.entries()?.into_iter().enumerate().map(keyed).collect())
+    }
+
     /// Members by key, or items by index.
     fn entries(&self) -> Option<Vec<(String, Json)>> {
         let items = || {
@@ -227,7 +204,39 @@ impl Json {
     }
 }
 
-fn below(pointer: &str, key: &str) -> String {
+impl Error {
+    /// A JSON pointer that leads nowhere.
+    pub fn nothing_at(pointer: &str) -> Self {
+        let message = format!("nothing is at the pointer `{}`", excerpt(pointer, 80));
+        Self::new(ErrorCode::Usage, message).with_hint("a pointer is empty, or like `/items/0`")
+    }
+}
+
+/// The leading items whose sizes add up to no more than `room`. Every page of every kind is cut here.
+pub fn fitting<T>(
+    items: impl IntoIterator<Item = T>,
+    mut room: usize,
+    size: impl Fn(&T) -> usize,
+) -> impl Iterator<Item = T> {
+    items.into_iter().take_while(move |item| {
+        room.checked_sub(size(item))
+            .map(|left| room = left)
+            .is_some()
+    })
+}
+
+/// The leading characters that take no more than `room` bytes inside a JSON string.
+pub fn fitting_text(characters: impl Iterator<Item = char>, room: usize) -> String {
+    let cost = |&character: &char| match character {
+        '"' | '\\' | '\n' | '\r' | '\t' => 2,
+        ..' ' => 6,
+        _ => character.len_utf8(),
+    };
+    fitting(characters, room, cost).collect()
+}
+
+/// The pointer to the member or item `key` of the value at `pointer`.
+pub fn below(pointer: &str, key: &str) -> String {
     format!("{pointer}/{}", key.replace('~', "~0").replace('/', "~1"))
 }
 

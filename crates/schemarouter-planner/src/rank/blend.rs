@@ -138,11 +138,11 @@ impl Ranker<'_> {
                 signals.log_best_share = log(scored.as_ref().map_or(0.0, |scored| scored.share));
             }
             let (entry, tool) = (self.catalog.entry(*id), self.catalog.index().part_of(*id));
-            let of_tool =
-                |shares: &FxHashMap<usize, f32>| shares.get(&tool).copied().unwrap_or(0.0);
-            signals.share_of_tool = of_tool(&tool_shares[0]);
-            signals.share_of_tool_in_a_part =
-                tool_shares[1..].iter().map(of_tool).fold(0.0, f32::max);
+            let mut of_tool = tool_shares
+                .iter()
+                .map(|shares| shares.get(&tool).copied().unwrap_or(0.0));
+            signals.share_of_tool = of_tool.next().unwrap_or(0.0);
+            signals.share_of_tool_in_a_part = of_tool.fold(0.0, f32::max);
             signals.searches_for_a_name =
                 flag(has_name && entry.searches()) * signals.share_of_tool;
             if let Some(Scored { signals: own, .. }) = scored {

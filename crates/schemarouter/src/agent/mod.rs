@@ -1,8 +1,10 @@
 //! The few tools through which an agent reaches a catalog of any size. The gateway serves them over MCP.
 
+mod citing;
 mod kept;
 mod offers;
 
+use citing::Citing;
 use kept::Kept;
 use schemarouter_core::{
     Arguments, Call, CallResult, Effect, Error, ErrorCode, FieldPath, Json, PlanRequest,
@@ -11,7 +13,7 @@ use schemarouter_core::{
 use schemarouter_executor::RunOptions;
 use serde::{Deserialize, de::DeserializeOwned};
 
-use crate::Router;
+use crate::{Router, keep::Intent};
 
 /// Longer arguments are not repeated to the agent that sent them.
 const MAX_ECHO_BYTES: usize = 1000;
@@ -56,6 +58,7 @@ pub struct Answer {
 pub struct Toolbox {
     router: Router,
     kept: Kept,
+    citing: Option<Citing>,
 }
 
 #[derive(Deserialize)]
@@ -107,6 +110,7 @@ impl Toolbox {
                 result_bytes,
                 ..budget
             }),
+            citing: None,
         }
     }
 
@@ -115,23 +119,20 @@ impl Toolbox {
         &self.router
     }
 
-    /// The tools as MCP defines them. The list depends on policy alone, never on the catalog.
+    /// The tools as MCP defines them. The list depends on local settings alone, never on the catalog.
     pub fn definitions(&self) -> Vec<Json> {
-        let all = Json::parse(include_str!("definitions.json"))
-            .ok()
-            .and_then(|all| all.items())
-            .unwrap_or_default();
-        all.into_iter()
-            .filter(|tool| {
-                self.router.policy().allows_writes() || tool.get("name") != Some(WRITE_TOOL.into())
-            })
-            .collect()
+        let writes = self.router.policy().allows_writes();
+        defined(include_str!("definitions.json"), |name| {
+            writes || name != WRITE_TOOL
+        })
+        .chain(self.citing.iter().flat_map(Citing::definitions))
+        .collect()
     }
 
     /// Runs one of the tools; none where there is no such tool. A failure is an answer too.
     pub async fn call(&self, tool: &str, input: &Json, options: RunOptions) -> Option<Answer> {
         let answered = match tool {
-            "search_tools" => self.search(input),
+            "search_tools" => self.search(input).await,
             "describe_tool" => self.describe(input),
             "ask" => {
                 self.ask(
@@ -172,7 +173,11 @@ impl Toolbox {
                         .map(Answer::of)
                 },
             ),
-            _ => return None,
+            _ => self
+                .citing
+                .as_ref()?
+                .call(tool, input, self)?
+                .map(Answer::of),
         };
         Some(answered.unwrap_or_else(|error| Answer {
             is_error: true,
@@ -183,14 +188,20 @@ impl Toolbox {
         }))
     }
 
-    fn search(&self, input: &Json) -> Result<Answer> {
+    async fn search(&self, input: &Json) -> Result<Answer> {
         let Search { query, limit } = read(input)?;
-        let candidates = offers::candidates(
+        let (candidates, warnings) = offers::candidates(
             &self.router,
             &PlanRequest::new(query),
             limit.unwrap_or(DEFAULT_CANDIDATES).clamp(1, MAX_CANDIDATES),
-        )?;
-        Ok(Answer::of(Json::object([("candidates", candidates)])))
+        )
+        .await?;
+        let warnings = warnings.first().map(|_| Json::of(&warnings)).transpose()?;
+        Ok(Answer::of(Json::object(
+            [("candidates", candidates)]
+                .into_iter()
+                .chain(warnings.map(|warnings| ("warnings", warnings))),
+        )))
     }
 
     fn describe(&self, input: &Json) -> Result<Answer> {
@@ -204,10 +215,7 @@ impl Toolbox {
                 .describe(&route, &field.clone().unwrap_or_default())?,
             field.is_none(),
         )?;
-        let (data, more) = self.kept.fit(&described)?;
-        Ok(Answer::of(Json::object(
-            data.members().unwrap_or_default().into_iter().chain(more),
-        )))
+        self.kept.fit_object(&described).map(Answer::of)
     }
 
     async fn ask(&self, input: &Json, options: RunOptions) -> Result<Answer> {
@@ -221,16 +229,22 @@ impl Toolbox {
             fields: fields.unwrap_or_default(),
             ..PlanRequest::new(query)
         };
-        let plan = self.router.plan(&request)?;
+        let plan = self.router.plan(&request).await?;
         if plan.status == PlanStatus::Ready
             && plan
                 .calls
                 .iter()
                 .all(|call| call.effect == Effect::ReadOnly)
         {
-            return self.answer(self.router.run(&plan, &options).await?);
+            let intent = self
+                .citing
+                .as_ref()
+                .map(|_| Intent::of_plan(&self.router, &plan));
+            return self.answer(self.router.run(&plan, &options).await?, intent);
         }
-        offers::instead(&self.router, &request, &plan, DEFAULT_CANDIDATES).map(Answer::of)
+        offers::instead(&self.router, &request, &plan, DEFAULT_CANDIDATES)
+            .await
+            .map(Answer::of)
     }
 
     async fn invoke(&self, input: &Json, options: RunOptions) -> Result<Answer> {
@@ -239,33 +253,49 @@ impl Toolbox {
             arguments,
             fields,
         } = read(input)?;
-        let call = Call {
+        let mut call = Call {
             arguments: arguments.unwrap_or_default(),
             fields: fields.unwrap_or_default(),
             ..Call::new(route)
         };
+        let intent = self
+            .citing
+            .as_ref()
+            .map(|_| Intent::of_call(&self.router, &mut call));
+        let route = call.route.clone();
         let mut run = self.router.call(call, &options).await;
         let refusal = run
             .results
             .iter_mut()
             .filter_map(|result| result.error.as_mut());
         refusal
-            .filter(|error| error.code == ErrorCode::PolicyDenied)
+            .filter(|error| {
+                error.code == ErrorCode::PolicyDenied && options.read_only && self.writes(&route)
+            })
             .for_each(|error| _ = error.hint.get_or_insert(format!("use `{WRITE_TOOL}`")));
-        self.answer(run)
+        self.answer(run, intent)
     }
 
-    fn answer(&self, mut run: Run) -> Result<Answer> {
+    fn writes(&self, route: &Route) -> bool {
+        self.router
+            .describe(route, &FieldPath::default())
+            .is_ok_and(|endpoint| endpoint.brief.effect != Effect::ReadOnly)
+    }
+
+    fn answer(&self, mut run: Run, intent: Option<Intent>) -> Result<Answer> {
+        let citable = intent.and_then(|intent| intent.publication(&self.router, &run).ok()?);
+        let id = citable.map(|run| self.kept.hold_for_citing(run));
         let mut result: CallResult = run
             .results
             .pop()
             .ok_or_else(|| Error::new(ErrorCode::NotReady, "nothing was called"))?;
         let mut attachments = std::mem::take(&mut result.attachments);
         let long_text = self.kept.fit_text(&mut attachments)?;
-        let more = self.kept.fit(&result.data)?;
+        let more = self.kept.fit(&result.data, id.clone())?;
         result.data = more.0;
         let mut members = Json::of(&result)?.members().unwrap_or_default();
         members.retain(|name, value| name != "arguments" || value.text().len() <= MAX_ECHO_BYTES);
+        members.extend(id.map(|id| ("result".to_owned(), id.into())));
         Ok(Answer {
             value: Json::object(members.into_iter().chain(more.1).chain(long_text)),
             attachments,
@@ -282,6 +312,13 @@ impl Answer {
             is_error: false,
         }
     }
+}
+
+/// The tools in a file of definitions whose names are offered.
+fn defined(file: &str, is_offered: impl Fn(&str) -> bool) -> impl Iterator<Item = Json> {
+    let all = Json::parse(file).ok().and_then(|all| all.items());
+    (all.into_iter().flatten())
+        .filter(move |tool| is_offered(&tool.get("name").unwrap_or_default().plain()))
 }
 
 fn read<T: DeserializeOwned>(input: &Json) -> Result<T> {

@@ -31,7 +31,12 @@ struct Offer {
     missing: Vec<String>,
 }
 
-pub(super) fn candidates(router: &Router, request: &PlanRequest, limit: usize) -> Result<Json> {
+/// The offers, and any warnings about the search.
+pub(super) async fn candidates(
+    router: &Router,
+    request: &PlanRequest,
+    limit: usize,
+) -> Result<(Json, Vec<String>)> {
     let offer = |(place, (candidate, mut call)): (usize, (Candidate, PlannedCall))| {
         // Only the best one's likely companions are worth their tokens.
         call.fields
@@ -51,13 +56,12 @@ pub(super) fn candidates(router: &Router, request: &PlanRequest, limit: usize) -
             missing: call.missing_required_arguments,
         })
     };
-    router
-        .sketch(request, limit)?
-        .into_iter()
-        .enumerate()
-        .map(offer)
-        .collect::<Result<Vec<_>>>()
-        .map(Json::array)
+    let found = router.sketch(request, limit).await?;
+    let offers = found.candidates.into_iter().enumerate().map(offer);
+    Ok((
+        Json::array(offers.collect::<Result<Vec<_>>>()?),
+        found.warnings,
+    ))
 }
 
 /// `(owner, repo, state?: open|closed, page?: integer, +3 more)`. A parameter without a type is a string.
@@ -100,7 +104,7 @@ fn signature(parameters: &[ParameterView], given: &Arguments) -> String {
 }
 
 /// What `ask` says when it runs nothing.
-pub(super) fn instead(
+pub(super) async fn instead(
     router: &Router,
     request: &PlanRequest,
     plan: &Plan,
@@ -129,7 +133,7 @@ pub(super) fn instead(
             Json::of(first.map_or(&[][..], |call| &call.unused_constraints))?,
         ),
         ("warnings", Json::of(&plan.warnings)?),
-        ("candidates", candidates(router, request, limit)?),
+        ("candidates", candidates(router, request, limit).await?.0),
     ]))
 }
 

@@ -21,8 +21,8 @@ use parking_lot::RwLock;
 use planning::Models;
 pub use planning::{FELL_BACK, Found};
 use schemarouter_core::{
-    Candidate, Error, ErrorCode, FieldPath, Host, Plan, PlanRequest, PlannedCall, Registry, Result,
-    Route, RoutePattern, SourceAdapter, ToolKey, ToolRecord, TraceStore,
+    Error, ErrorCode, FieldPath, Host, Registry, Result, Route, RoutePattern, SourceAdapter,
+    ToolKey, ToolRecord, TraceStore,
 };
 use schemarouter_executor::{Bound, Executor, Policy};
 use schemarouter_inspect::EndpointDetail;
@@ -69,33 +69,6 @@ impl Router {
             idle.extend((!is_used).then_some(pattern));
         }
         Ok(idle)
-    }
-
-    /// The routes that fit a request, best first.
-    pub fn search(&self, request: &PlanRequest, limit: usize) -> Result<Vec<Candidate>> {
-        self.with_snapshot(|snapshot| snapshot.catalog(&self.0)?.search(request, limit))
-    }
-
-    /// The calls that answer a request. Nothing is sent.
-    pub fn plan(&self, request: &PlanRequest) -> Result<Plan> {
-        self.with_snapshot(|snapshot| {
-            snapshot
-                .catalog(&self.0)?
-                .plan(request, &|route| Ok(snapshot.endpoint(&self.0, route)?.1))
-        })
-    }
-
-    /// The routes that fit a request, each with the call that the request would make of it.
-    pub fn sketch(
-        &self,
-        request: &PlanRequest,
-        limit: usize,
-    ) -> Result<Vec<(Candidate, PlannedCall)>> {
-        self.with_snapshot(|snapshot| {
-            snapshot.catalog(&self.0)?.sketch(request, limit, &|route| {
-                Ok(snapshot.endpoint(&self.0, route)?.1)
-            })
-        })
     }
 
     /// An endpoint's arguments, and the fields inside `field`; the empty path is the top of its output.

@@ -78,13 +78,13 @@ pub(super) struct Sitting<'a> {
 
 impl Router {
     /// The routes that fit a request, best first.
-    pub async fn search_async(&self, request: &PlanRequest, limit: usize) -> Result<Found> {
+    pub async fn search(&self, request: &PlanRequest, limit: usize) -> Result<Found> {
         self.find(request, |catalog, _| catalog.search(request, limit))
             .await
     }
 
     /// The routes that fit a request, each with the call that the request would make of it.
-    pub async fn sketch_async(
+    pub async fn sketch(
         &self,
         request: &PlanRequest,
         limit: usize,
@@ -96,7 +96,7 @@ impl Router {
     }
 
     /// The calls that answer a request. No tool is called.
-    pub async fn plan_async(&self, request: &PlanRequest) -> Result<Plan> {
+    pub async fn plan(&self, request: &PlanRequest) -> Result<Plan> {
         let (sitting, own) = self
             .sit(request, |catalog, load| catalog.plan(request, load))
             .await?;

@@ -61,7 +61,7 @@ fn a_mistake_names_its_line_and_the_way_out() {
 
 #[test]
 fn every_example_of_the_manual_is_valid() {
-    let pages = ["configuration", "operating"].map(|page| {
+    let pages = ["configuration", "models", "operating"].map(|page| {
         std::fs::read_to_string(format!(
             "{}/../../docs/{page}.md",
             env!("CARGO_MANIFEST_DIR")

@@ -122,6 +122,7 @@ async fn a_write_planned_from_words_waits_for_approval() {
     router.add_function(weather(Effect::Mutating)).unwrap();
     let plan = router
         .plan(&PlanRequest::new("current_weather").argument("city", "Seoul"))
+        .await
         .unwrap();
     assert_eq!(
         router

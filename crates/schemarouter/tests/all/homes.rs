@@ -53,7 +53,7 @@ async fn another_routers_changes_show_at_once_and_outdate_plans_and_bindings() {
     ours.bind(&key, Arc::new(Silent)).unwrap();
     assert_eq!(call().await, None);
 
-    let plan = ours.plan(&"clock.now".into()).unwrap();
+    let plan = ours.plan(&"clock.now".into()).await.unwrap();
     add(&theirs, &home, "Get the time, and more").await;
     assert_eq!(call().await, Some(ErrorCode::PolicyDenied));
     theirs.trust(&key).unwrap();
@@ -95,14 +95,21 @@ async fn a_changed_configuration_rebuilds_the_index() {
     let folder = tempfile::tempdir().unwrap();
     let home = Home::new(folder.path());
     add(&open(&home), &home, "Get the time").await;
-    let finds = || open(&home).search(&"zorblax".into(), 1).unwrap().len();
-    assert_eq!(finds(), 0);
+    let finds = async || {
+        open(&home)
+            .search(&"zorblax".into(), 1)
+            .await
+            .unwrap()
+            .candidates
+            .len()
+    };
+    assert_eq!(finds().await, 0);
     fs::write(
         folder.path().join("config.toml"),
         "[[route]]\nmatch = 'clock.now'\naliases = ['zorblax']",
     )
     .unwrap();
-    assert_eq!([finds(), finds()], [1, 1]);
+    assert_eq!([finds().await, finds().await], [1, 1]);
 }
 
 #[tokio::test]

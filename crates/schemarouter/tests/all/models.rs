@@ -42,10 +42,7 @@ async fn with_tracker(builder: RouterBuilder) -> Router {
 }
 
 async fn planned(builder: RouterBuilder, request: impl Into<PlanRequest>) -> Result<Plan> {
-    with_tracker(builder)
-        .await
-        .plan_async(&request.into())
-        .await
+    with_tracker(builder).await.plan(&request.into()).await
 }
 
 fn choosing(ids: &'static [&str], policy: DecisionPolicy) -> RouterBuilder {
@@ -144,7 +141,7 @@ async fn a_backend_picks_between_twin_tools() {
         .add(&OpenApiSource::new(TRACKER).name("twin".parse().unwrap()))
         .await
         .unwrap();
-    let plan = router.plan_async(&READ.into()).await.unwrap();
+    let plan = router.plan(&READ.into()).await.unwrap();
     assert_eq!(
         (plan.status, plan.calls[0].route().to_string()),
         (PlanStatus::Ready, "twin.issues/list".to_owned())
@@ -240,8 +237,8 @@ async fn whatever_is_chosen_no_plan_does_more_or_readies_a_write() {
             "bake a cake",
         ] {
             let (own, advised) = (
-                plain.plan_async(&query.into()).await.unwrap(),
-                router.plan_async(&query.into()).await.unwrap(),
+                plain.plan(&query.into()).await.unwrap(),
+                router.plan(&query.into()).await.unwrap(),
             );
             assert!(strength(&advised) <= strength(&own), "{query}: {advised:?}");
             if advised.status == PlanStatus::Ready && advised.calls[0].effect != Effect::ReadOnly {
@@ -434,7 +431,7 @@ async fn each_sentence_is_embedded_once_for_a_model_and_a_failure_leaves_the_wor
         });
         let router = with_tracker(home.untraced().unwrap().embedder(letters.clone())).await;
         let texts = letters.texts.lock().take().unwrap();
-        let plan = router.plan_async(&READ.into()).await.unwrap();
+        let plan = router.plan(&READ.into()).await.unwrap();
         assert_eq!(
             (plan.status, plan.warnings),
             (
