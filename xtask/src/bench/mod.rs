@@ -4,6 +4,7 @@ mod commands;
 mod evidence;
 mod gateway;
 mod inspection;
+mod models;
 mod planning;
 
 use std::{
@@ -18,10 +19,11 @@ use crate::{Bench, sets::Set, shell};
 type Part = fn(&Path) -> Result<()>;
 
 /// Commands are first, while this process is small: a child's peak memory starts at its parent's.
-const PARTS: [(&str, Part); 4] = [
+const PARTS: [(&str, Part); 5] = [
     ("commands", commands::run),
     ("gateway", gateway::run),
     ("inspection", inspection::run),
+    ("models", models::run),
     ("evidence", |_| evidence::run()),
 ];
 

@@ -96,7 +96,7 @@ pub(crate) enum Command {
     Workspace(WorkspaceCommand),
     /// Score the planner on your own labelled requests
     #[command(
-        after_help = "Each line of CASES is one case:\n  {\"query\": \"open issues in acme/app\", \"expect\": [{\"tool\": \"github\", \"endpoint\": \"issues/list-for-repo\"}]}"
+        after_help = "Example:\n  schemarouter eval cases.jsonl\n\nEach line of CASES is one case:\n  {\"query\": \"open issues in acme/app\", \"expect\": [{\"tool\": \"github\", \"endpoint\": \"issues/list-for-repo\"}]}"
     )]
     Eval { cases: PathBuf },
     /// Install or remove a sentence model, which understands everyday wording
@@ -121,6 +121,11 @@ pub(crate) enum Command {
     /// Run the probes of config.toml once
     #[command(after_help = "Example:\n  schemarouter health --json")]
     Health,
+    /// Print a shell's completions
+    #[command(
+        after_help = "Example:\n  schemarouter completions bash > ~/.local/share/bash-completion/completions/schemarouter"
+    )]
+    Completions { shell: clap_complete::Shell },
     /// Forget old runs
     #[command(after_help = "Example:\n  schemarouter prune --before 30d")]
     Prune(Prune),

@@ -52,6 +52,16 @@ pub(crate) async fn run(cli: Cli, terminal: &Terminal) -> Outcome {
         Command::Propose(propose) => model::propose_tool(propose, &home()?, terminal).await,
         Command::Inspect { db, subject } => inspect::inspect(subject, db, &home()?, terminal),
         Command::Dashboard(files) => inspect::dashboard(files, &home()?, terminal),
+        Command::Completions { shell } => {
+            let mut script = Vec::new();
+            clap_complete::generate(
+                shell,
+                &mut <Cli as clap::CommandFactory>::command(),
+                "schemarouter",
+                &mut script,
+            );
+            terminal.text(&String::from_utf8_lossy(&script))
+        }
         Command::Health => health::health(&home()?, terminal).await,
         Command::Prune(prune) => traces::prune(prune, &home()?, terminal),
         Command::Import { file, replace } => {

@@ -2,6 +2,7 @@
 #![cfg(test)]
 
 mod adding;
+mod help;
 mod operating;
 mod planning;
 mod running;
