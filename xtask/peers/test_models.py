@@ -57,15 +57,15 @@ def test_the_sentence_model_is_installed_used_and_removed(schemarouter, tmp_path
     assert schemarouter("eval", tmp_path / "cases")["models"]["embedder"]["device"] == "cpu"
 
     [files] = schemarouter.home.glob("model/*/")
-    copy = shutil.copytree(files, tmp_path / "copy")
+    copy = shutil.copytree(files, files.parent / "mine")
     assert schemarouter("model", "install", copy)["sha256"] == installed["sha256"]
     os.truncate(copy / "model.safetensors", 1_000_000)
     assert "not a whole" in schemarouter("model", "install", copy, status=1)["error"]["message"]
     assert "warnings" not in schemarouter("search", "weather")
     os.truncate(files / "model.safetensors", 1_000_000)
     assert "sentence model failed" in schemarouter("search", "weather")["warnings"][0]
-    assert [schemarouter("model", "remove")["removed"] for _ in range(2)] == [True, False]
-    assert not (schemarouter.home / "model").exists()
+        assert [schemarouter("model", "remove")["removed"] for _ in range(2)] == [True, False]
+    assert list(files.parent.iterdir()) == [copy]
 
 
 @pytest.fixture(scope="module")

@@ -46,7 +46,7 @@ struct Bench {
     #[arg(long)]
     corpus: PathBuf,
     /// Run only these parts, and the sets
-    #[arg(long, value_name = "PART", value_delimiter = ',', value_parser = ["commands", "gateway", "inspection", "models", "evidence", "none"])]
+    #[arg(long, value_name = "PART", value_delimiter = ',', value_parser = ["commands", "gateway", "inspection", "models", "scale", "evidence", "none"])]
     only: Vec<String>,
     /// Sets of labelled requests on which to time searches and plans
     sets: Vec<PathBuf>,

@@ -10,6 +10,7 @@ use schemarouter_core::{
 use crate::{
     Catalog, Loader, Meanings,
     arguments::Grounder,
+    catalog::name_hash,
     evidence,
     index::EntryId,
     rank::{Ranked, Ranker, Scored, phrases},
@@ -54,8 +55,7 @@ pub struct Advised<'a> {
 pub struct Prospect {
     /// The route.
     pub candidate: Candidate,
-    /// Whether it is taken to only read.
-    pub reads: bool,
+
     /// The fields that may be wanted, the likeliest first. None where the caller named some, or for a write.
     pub likely_fields: Vec<FieldPath>,
 }
@@ -115,6 +115,14 @@ impl Catalog {
         }
     }
 
+    pub(crate) fn removes(&self, route: &Route) -> bool {
+        let named = self.prepared().by_name.get(&name_hash(&route.endpoint));
+        named
+            .into_iter()
+            .flatten()
+            .any(|&id| self.route(id) == *route && self.reach(id) == Reach::Removes)
+    }
+
     /// Whether an endpoint is a write by policy, by its source's claim or by its verb.
     pub(crate) fn writes(&self, id: EntryId) -> bool {
         self.reach(id) >= Reach::Writes
@@ -122,8 +130,8 @@ impl Catalog {
 }
 
 impl Advised<'_> {
-    /// The routes that a model may put in place of a plan's one call, that call's own first. None can do
-    /// more than that one, and a route that the request names has no rival.
+    /// The routes that a model may put in place of a plan's one call, that call's own first. None of the others
+    /// removes, or has a stronger effect than that one, and a route that the request names has no rival.
     pub fn prospects(
         &self,
         wanted: &PlanRequest,
@@ -144,7 +152,7 @@ impl Advised<'_> {
         let may_replace = |scored: &&Scored| {
             scored.id != first.id
                 && !first.is_named
-                && catalog.reach(scored.id) <= catalog.reach(first.id)
+                && catalog.reach(scored.id) <= catalog.reach(first.id).min(Reach::Writes)
         };
         let mut prospects = Vec::new();
         for scored in [first]
@@ -183,7 +191,6 @@ impl Advised<'_> {
             };
             prospects.push(Prospect {
                 candidate: ranker.candidate(None, scored.id, scored.share),
-                reads,
                 likely_fields: chooser.likeliest(ranker.weights).take(most).collect(),
             });
         }
@@ -196,8 +203,8 @@ impl<'r> Ranker<'r> {
         self.advice.routes.contains(&self.catalog.route(id))
     }
 
-    /// The ranking of the whole request with the advised routes first. A write keeps its rivals, so that a
-    /// model's word makes it no surer.
+    /// The ranking of the whole request with the advised routes first. What may write keeps its rivals,
+    /// so that a model's word makes it no surer.
     pub(crate) fn narrowed(&self) -> Option<Ranked<'r>> {
         self.advice.routes.first()?;
         let mut whole = self.whole(0);
@@ -209,7 +216,7 @@ impl<'r> Ranker<'r> {
             .partition_point(|scored| self.is_advised(scored.id));
         if !whole.candidates[..advised]
             .iter()
-            .any(|scored| self.catalog.writes(scored.id))
+            .any(|scored| self.catalog.reach(scored.id) != Reach::Reads)
         {
             whole.candidates.truncate(advised);
         }
@@ -217,6 +224,6 @@ impl<'r> Ranker<'r> {
     }
 
     pub(crate) fn is_confirmed(&self, id: EntryId) -> bool {
-        self.advice.is_confirmed && self.is_advised(id) && !self.catalog.writes(id)
+        self.advice.is_confirmed && self.is_advised(id) && self.catalog.reach(id) == Reach::Reads
     }
 }

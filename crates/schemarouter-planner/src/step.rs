@@ -93,10 +93,7 @@ impl Ranker<'_> {
                     .choose(self.weights, &mut grounded.is_taken);
                 match self.advice.fields {
                     [] => own,
-                    fields => Chosen {
-                        accounted: own.accounted,
-                        ..Chosen::advised(profile.outputs(), fields)
-                    },
+                    fields => own.advised(profile.outputs(), fields),
                 }
             } else {
                 Chosen {

@@ -157,7 +157,7 @@ fn median_of(mut work: impl FnMut() -> Result<()>) -> Result<f64> {
     ))
 }
 
-fn schemarouter(home: &Path, arguments: &str) -> Command {
+pub(super) fn schemarouter(home: &Path, arguments: &str) -> Command {
     let mut command = shell::command(shell::target().join("release/schemarouter"), arguments);
     command.arg("--home").arg(home);
     command
@@ -173,7 +173,7 @@ fn add(home: &Path, file: &Path) -> Result<()> {
 }
 
 /// A client that only writes and reads lines, so that its own cost is next to nothing.
-struct Session {
+pub(super) struct Session {
     server: Child,
     replies: BufReader<ChildStdout>,
     line: String,
@@ -181,7 +181,7 @@ struct Session {
 }
 
 impl Session {
-    fn start(mut command: Command) -> Result<Self> {
+    pub(super) fn start(mut command: Command) -> Result<Self> {
         let mut server = command
             .stdin(Stdio::piped())
             .stdout(Stdio::piped())
@@ -207,7 +207,7 @@ impl Session {
             .write_all(format!("{message}\n").as_bytes())?)
     }
 
-    fn ask(&mut self, method: &str, params: &Value) -> Result<&str> {
+    pub(super) fn ask(&mut self, method: &str, params: &Value) -> Result<&str> {
         self.sent += 1;
         self.send(&json!({"jsonrpc": "2.0", "id": self.sent, "method": method, "params": params}))?;
         self.line.clear();
@@ -219,7 +219,7 @@ impl Session {
     }
 
     /// The peak resident memory in megabytes.
-    fn end(mut self) -> Result<u64> {
+    pub(super) fn end(mut self) -> Result<u64> {
         drop(self.server.stdin.take());
         Ok(self.server.wait4()?.rusage.maxrss / 1_000_000)
     }

@@ -6,6 +6,7 @@ mod gateway;
 mod inspection;
 mod models;
 mod planning;
+mod scale;
 
 use std::{
     path::Path,
@@ -19,11 +20,12 @@ use crate::{Bench, sets::Set, shell};
 type Part = fn(&Path) -> Result<()>;
 
 /// Commands are first, while this process is small: a child's peak memory starts at its parent's.
-const PARTS: [(&str, Part); 5] = [
+const PARTS: [(&str, Part); 6] = [
     ("commands", commands::run),
     ("gateway", gateway::run),
     ("inspection", inspection::run),
     ("models", models::run),
+    ("scale", scale::run),
     ("evidence", |_| evidence::run()),
 ];
 

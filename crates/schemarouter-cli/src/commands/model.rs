@@ -102,8 +102,13 @@ pub(super) async fn propose_tool(
         &read_page(&page, Host::default()).await?,
     )
     .await?;
-    let written = std::fs::File::create_new(&output)
-        .and_then(|mut file| writeln!(file, "{}", proposal.document.pretty()));
+    let written =
+        tempfile::NamedTempFile::new_in(Path::new(".").join(output.parent().unwrap_or(&output)))
+            .and_then(|mut file| {
+                writeln!(file, "{}", proposal.document.pretty())?;
+                file.persist_noclobber(&output)
+                    .map_err(|refused| refused.error)
+            });
     written.map_err(|cause| Error::file(&output, &cause))?;
     terminal.show(
         &Proposed {

@@ -94,8 +94,9 @@ fn write_call(page: &mut Page, call: &PlannedCall, explain: bool) {
         call.score
     ));
     for (name, value) in &call.arguments {
-        let own = call.argument_origins.iter().filter(|(path, _)| {
-            explain && (*path == name || path.starts_with(&format!("{name}.")))
+        let own = call.argument_origins.iter().filter(|(path, origin)| {
+            (explain || **origin == Origin::Model)
+                && (*path == name || path.starts_with(&format!("{name}.")))
         });
         let origins = own.map(|(_, origin)| match origin {
             Origin::Caller => "  ← the caller".to_owned(),

@@ -17,6 +17,9 @@ use super::{
 
 const MANIFEST: &str = "manifest.json";
 const FORMAT: u32 = 1;
+/// A model's files lie in a folder that is named by the start of their digest.
+const FOLDER_DIGITS: usize = 16;
+const STAGED: &str = ".installing-";
 
 /// What is installed.
 #[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
@@ -41,13 +44,8 @@ impl Manifest {
             text => text.map_err(|cause| Error::file(&path, &cause))?,
         };
         let manifest = Json::parse(&text).and_then(|json| json.read::<Self>()).ok();
-        let is_ours = |manifest: &Self| {
-            manifest.format == FORMAT
-                && manifest
-                    .sha256
-                    .bytes()
-                    .all(|digit| digit.is_ascii_hexdigit())
-        };
+        let is_ours =
+            |manifest: &Self| manifest.format == FORMAT && is_digest(&manifest.sha256, 64);
         let refusal = || {
             Error::new(
                 ErrorCode::Store,
@@ -62,13 +60,20 @@ impl Manifest {
     }
 
     pub(super) fn files(&self, folder: &Path) -> PathBuf {
-        folder.join(self.sha256.get(..16).unwrap_or_default())
+        folder.join(self.sha256.get(..FOLDER_DIGITS).unwrap_or_default())
     }
 }
 
 impl LocalModel {
     /// Copies the model in `source` into `folder`, in place of any other, once it is seen to run.
     pub fn install(name: &str, source: &Path, folder: &Path) -> Result<Self> {
+        if source.is_file() {
+            return Err(Error::new(
+                ErrorCode::Usage,
+                format!("`{}` is a file", source.display()),
+            )
+            .with_hint("give the folder that holds the model's files"));
+        }
         if let Some(absent) = [CONFIG, TOKENIZER, WEIGHTS]
             .into_iter()
             .find(|file| !source.join(file).is_file())
@@ -87,8 +92,11 @@ impl LocalModel {
             .len();
         let copy = || {
             fs_err::create_dir_all(folder)?;
-            let (staged, mut digests, mut bytes) =
-                (tempfile::tempdir_in(folder)?, Sha256::new(), 0);
+            let (staged, mut digests, mut bytes) = (
+                tempfile::TempDir::with_prefix_in(STAGED, folder)?,
+                Sha256::new(),
+                0,
+            );
             for file in [CONFIG, TOKENIZER, WEIGHTS, POOLING]
                 .into_iter()
                 .filter(|file| source.join(file).exists())
@@ -111,11 +119,7 @@ impl LocalModel {
             let mut written = tempfile::NamedTempFile::new_in(folder)?;
             written.write_all(&serde_json::to_vec_pretty(&manifest)?)?;
             written.persist(folder.join(MANIFEST))?;
-            let others = fs_err::read_dir(folder)?
-                .flatten()
-                .map(|entry| entry.path())
-                .filter(|other| other.is_dir() && *other != files && other.join(WEIGHTS).exists());
-            others.into_iter().try_for_each(|other| remove(&other))
+            sweep(folder, Some(&files))
         };
         copy().map_err(|cause| Error::file(folder, &cause))?;
         Self::installed(folder)?.ok_or_else(|| {
@@ -132,19 +136,32 @@ impl LocalModel {
         if !manifest.exists() {
             return Ok(false);
         }
-        let files = Manifest::read(folder)
-            .ok()
-            .flatten()
-            .map(|manifest| manifest.files(folder));
-        fs_err::remove_file(manifest).map_err(failed)?;
-        files
-            .iter()
-            .try_for_each(|files| remove(files))
+        fs_err::remove_file(manifest)
+            .and_then(|()| sweep(folder, None))
             .map_err(failed)?;
         // Anything else in it is the user's.
         fs_err::remove_dir(folder).unwrap_or_default();
         Ok(true)
     }
+}
+
+/// Deletes the files of every model but `kept`, and what an install that was cut off left behind.
+fn sweep(folder: &Path, kept: Option<&Path>) -> std::io::Result<()> {
+    for entry in fs_err::read_dir(folder)?.flatten() {
+        let (name, path) = (entry.file_name(), entry.path());
+        let name = name.to_string_lossy();
+        if (is_digest(&name, FOLDER_DIGITS) || name.starts_with(STAGED))
+            && path.is_dir()
+            && Some(&*path) != kept
+        {
+            remove(&path)?;
+        }
+    }
+    Ok(())
+}
+
+fn is_digest(text: &str, digits: usize) -> bool {
+    text.len() == digits && text.bytes().all(|digit| digit.is_ascii_hexdigit())
 }
 
 fn remove(folder: &Path) -> std::io::Result<()> {

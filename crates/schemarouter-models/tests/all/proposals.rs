@@ -57,3 +57,37 @@ async fn only_what_the_page_bears_out_is_proposed() {
     .unwrap_err();
     assert!(error.message.contains("not on the page"), "{error}");
 }
+
+#[tokio::test]
+async fn a_quotation_cannot_be_cut_to_say_something_else() {
+    let page = "DELETE /carts/{id}/items-old. There is no PUT here; use GET/orders/:id.\n\ncurl -X POST \"https://shop.test/v1/refunds?dry=1\" get /coupons";
+    for (method, path, quote, is_kept) in [
+        ("DELETE", "/carts/{id}/items-old", "DELETE /carts", true),
+        ("DELETE", "/carts", "DELETE /carts", false),
+        (
+            "DELETE",
+            "/carts/{id}/items",
+            "DELETE /carts/{id}/items",
+            false,
+        ),
+        (
+            "PUT",
+            "/orders/{id}",
+            "no PUT here; use GET /orders/:id",
+            false,
+        ),
+        ("DELETE", "/orders/{id}", page, false),
+        ("GET", "/orders/{id}", "GET /orders/:id", true),
+        ("POST", "/refunds", "curl -X POST", true),
+        ("GET", "/coupons", "get /coupons", true),
+    ] {
+        let answer = json!({"endpoints": [{"method": method, "path": path, "quote": quote}]});
+        assert_eq!(
+            propose(&|_: &Prompt| Ok(answer.to_string()), "shop", page)
+                .await
+                .is_ok(),
+            is_kept,
+            "{method} {path}"
+        );
+    }
+}

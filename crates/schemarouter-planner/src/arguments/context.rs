@@ -189,23 +189,28 @@ impl Grounder<'_> {
                 && !matches!(reading.kind, Kind::Value(form) if form.is_certain()),
         );
         signals.same_preposition = flag(english::is_preposition(cue) && slot.is_named(&[cue]));
-        let says = |words: &[&str]| {
+        let distance = |words: &[&str]| {
             (first..start)
                 .rev()
                 .take(3)
-                .any(|at| words.contains(&self.request.word(at)))
+                .position(|at| words.contains(&self.request.word(at)))
+                .unwrap_or(usize::MAX)
         };
         let is_range_end = self.request.word(start.wrapping_sub(1)) == "and"
             && self.request.word(start.wrapping_sub(3)) == "between";
-        let is_lower = says(&[
+        let lower = distance(&[
             "from", "since", "after", "between", "starting", "least", "over", "above", "more",
             "minimum",
         ]);
-        let is_upper = is_range_end
-            || says(&[
-                "to", "into", "until", "till", "before", "through", "by", "ending", "most",
-                "under", "below", "less", "maximum",
-            ]);
+        let upper = distance(&[
+            "to", "into", "until", "till", "before", "through", "by", "ending", "most", "under",
+            "below", "less", "maximum",
+        ]);
+        // The nearer word counts: `from before May` bounds from above.
+        let (is_lower, is_upper) = (
+            lower < upper && !is_range_end,
+            upper < lower || is_range_end,
+        );
         // `no more than` bounds from above, and `not before` from below.
         let (is_lower, is_upper) = if (first..start)
             .rev()

@@ -113,8 +113,21 @@ impl<'a> Grounder<'a> {
     }
 
     pub(crate) fn ground(&mut self, wanted: &PlanRequest, weights: &Weights) -> Grounded {
+        // The route's own name is no value, although it may look like `owner/name`.
+        let route = self.endpoint.route();
+        let names_route = |text: &str| {
+            text.contains('/')
+                && text.strip_suffix(&route.endpoint).is_some_and(|tool| {
+                    tool.is_empty() || tool.strip_suffix('.') == Some(route.tool.as_str())
+                })
+        };
         let mut grounded = Grounded {
-            is_taken: vec![false; self.request.tokens.len()],
+            is_taken: self
+                .request
+                .tokens
+                .iter()
+                .map(|token| names_route(token.text))
+                .collect(),
             ..Grounded::default()
         };
         self.take_stated(wanted, weights, &mut grounded);

@@ -40,19 +40,24 @@ pub(crate) struct Chosen {
 }
 
 impl Chosen {
-    /// The fields that a model chose, after those that identify a record.
-    pub(crate) fn advised(outputs: &Outputs, fields: &[FieldPath]) -> Self {
+    /// The fields that a model chose, after those that identify a record and those that the request names.
+    pub(crate) fn advised(self, outputs: &Outputs, chosen: &[FieldPath]) -> Self {
+        let named = self
+            .fields
+            .iter()
+            .filter(|path| !self.supporting.contains(path) && !chosen.contains(path));
+        let asked: Vec<_> = named.chain(chosen).cloned().collect();
         let identifiers = outputs
             .identifiers
             .iter()
             .map(|&place| outputs.fields[place].path.clone());
         let supporting: Vec<_> = identifiers
-            .filter(|path| !fields.iter().any(|chosen| chosen.contains(path)))
+            .filter(|path| !asked.iter().any(|outer| outer.contains(path)))
             .collect();
         Self {
-            fields: [&supporting, fields].concat(),
+            fields: [&supporting[..], &asked].concat(),
             supporting,
-            accounted: Vec::new(),
+            accounted: self.accounted,
         }
     }
 }

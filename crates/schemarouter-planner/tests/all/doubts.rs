@@ -137,3 +137,23 @@ fn a_participle_names_the_person_that_follows_it() {
             .is_empty()
     );
 }
+
+#[test]
+fn the_nearer_of_two_bounding_words_counts() {
+    for query in [
+        "list orders from before 2024-01-01",
+        "list orders with a total from under 5",
+    ] {
+        let plan = SHOP.plan(query);
+        let names = || plan.calls[0].arguments.keys();
+        assert!(names().all(|name| name == "max_total"), "{plan:?}");
+    }
+}
+
+#[test]
+fn a_routes_own_name_is_no_value() {
+    assert_eq!(
+        TRACKER.plan("tracker.issues/list acme/app").calls[0].arguments["owner"].plain(),
+        "acme"
+    );
+}

@@ -1,15 +1,17 @@
 //! Asking a decision backend and an analyzer about a plan. They see only the planner's prospects, every
 //! answer is checked, and the planner itself makes the plan that follows from it.
 
+use std::collections::BTreeSet;
+
 use schemarouter_core::{
-    Arguments, Endpoint, Error, ErrorCode, FieldPath, Json, JsonKind, Origin, Plan, PlanRequest,
-    PlanStatus, Result, Route, excerpt, identifier_words, listed,
+    Arguments, Endpoint, Error, ErrorCode, FieldPath, JsonKind, Plan, PlanRequest, PlanStatus,
+    Result, Route, excerpt, listed,
     model::{
         Analysis, AnalysisRequest, DecisionFallback, DecisionOption, DecisionRequest, ModelInfo,
         Question,
     },
 };
-use schemarouter_planner::{Advice, Prospect};
+use schemarouter_planner::{Advice, Prospect, Revision};
 
 use super::{
     offers,
@@ -18,7 +20,9 @@ use super::{
 
 const MAX_PROSPECTS: usize = 8;
 const MAX_OFFERS: usize = 5;
-const MAX_QUERY_CHARACTERS: usize = 4000;
+const MAX_QUERY_BYTES: usize = 1500;
+/// A request and its offers share one size, so each this many bytes of it cost an offer.
+const QUERY_BYTES_AN_OFFER: usize = 400;
 
 /// What the models have settled so far.
 struct Consultation<'a> {
@@ -86,7 +90,11 @@ impl Consultation<'_> {
     }
 
     fn query(&self) -> String {
-        excerpt(&self.request.query, MAX_QUERY_CHARACTERS).into_owned()
+        let query = &self.request.query;
+        query
+            .split_at(query.floor_char_boundary(MAX_QUERY_BYTES))
+            .0
+            .to_owned()
     }
 
     fn endpoint(&self, route: &Route) -> Result<Endpoint> {
@@ -125,11 +133,7 @@ impl Consultation<'_> {
                 info.backend
             )),
         };
-        if fallback == DecisionFallback::Error {
-            return Err(error);
-        }
-        self.warnings.push(format!("{error}; {FELL_BACK}"));
-        Ok(None)
+        self.fall_back(fallback, error).map(|()| None)
     }
 
     /// The places of the options that the backend chooses; none where it does not.
@@ -264,90 +268,67 @@ impl Consultation<'_> {
     }
 
     async fn analyze(&mut self) -> Result<()> {
-        let models = &self.sitting.router.0.models;
-        let Some(analyzer) = &models.analyzer else {
+        let shared = &self.sitting.router.0;
+        let Some(analyzer) = &shared.models.analyzer else {
             return Ok(());
         };
-        let shown: Vec<_> = self
+        let query = self.query();
+        let shown = self
             .prospects
             .iter()
-            .take(MAX_OFFERS)
-            .map(|prospect| Ok((prospect.reads, self.endpoint(&prospect.candidate.route)?)))
+            .take(MAX_OFFERS - query.len() / QUERY_BYTES_AN_OFFER);
+        let endpoints: Vec<_> = shown
+            .map(|prospect| self.endpoint(&prospect.candidate.route))
             .collect::<Result<_>>()?;
         let offers = self
             .prospects
             .iter()
-            .zip(&shown)
-            .map(|(prospect, (_, endpoint))| offers::offer(prospect, endpoint, self.request));
-        let (asked, executor) = (
-            AnalysisRequest {
-                query: self.query(),
-                offers: offers.collect(),
-            },
-            &self.sitting.router.0.executor,
-        );
+            .zip(&endpoints)
+            .map(|(prospect, endpoint)| offers::offer(prospect, endpoint, self.request));
+        let asked = AnalysisRequest {
+            query,
+            offers: offers.collect(),
+        };
         let answer = async {
             let Analysis {
                 route,
                 mut arguments,
-                fields,
+                mut fields,
             } = analyzer.analyze(&asked).await?;
             let Some(route) = route else { return Ok(None) };
-            let refuse = |what: &dyn std::fmt::Display| {
+            let place = asked.offers.iter().position(|offer| offer.route == route);
+            let place = place.ok_or_else(|| {
                 Error::new(
                     ErrorCode::Model,
                     format!(
                         "it chose `{}`, which was not offered",
-                        excerpt(&what.to_string(), 80)
+                        excerpt(&route.to_string(), 80)
                     ),
                 )
-            };
-            let place = asked
-                .offers
-                .iter()
-                .position(|offer| offer.route == route)
-                .ok_or_else(|| refuse(&route))?;
-            let (offer, (reads, endpoint)) = (&asked.offers[place], &shown[place]);
+            })?;
             arguments.retain(|_, value| value.kind() != JsonKind::Null);
-            if let Some(name) = arguments.keys().find(|name| {
-                offer
-                    .parameters
-                    .iter()
-                    .all(|parameter| parameter.name != **name)
-            }) {
-                return Err(refuse(name));
-            }
-            executor.check_arguments(endpoint, &arguments)?;
-            if let Some((name, _)) = arguments.iter().find(|(name, value)| {
-                !reads && !is_stated(name, value, &asked.query.to_lowercase())
-            }) {
-                return Err(Error::new(
-                    ErrorCode::Model,
-                    format!("its value for `{name}` of a write does not stand in the request"),
-                ));
-            }
-            let fields: Vec<_> = fields
-                .into_iter()
-                .filter(|_| !offer.fields.is_empty())
-                .collect();
+            shared
+                .executor
+                .check_arguments(&endpoints[place], &arguments)?;
+            let mut seen = BTreeSet::new();
+            fields
+                .retain(|path| !asked.offers[place].fields.is_empty() && seen.insert(path.clone()));
             fields
                 .iter()
-                .try_for_each(|path| endpoint.field(path).map(drop))?;
+                .try_for_each(|path| endpoints[place].field(path).map(drop))?;
             Ok(Some((place, arguments, fields)))
         };
         match self
             .await_answer(
                 analyzer.info(),
-                models.analyzer_fallback,
+                shared.models.analyzer_fallback,
                 "the call",
                 answer,
             )
             .await?
         {
-            Some(Some((place, arguments, mut fields))) => {
+            Some(Some((place, arguments, fields))) => {
                 self.confirm(place);
-                let mut seen = std::collections::BTreeSet::new();
-                fields.retain(|path| seen.insert(path.clone()));
                 (self.arguments, self.fields) = (arguments, fields);
             }
             Some(None) => self.warnings.push(format!(
@@ -358,7 +339,7 @@ impl Consultation<'_> {
         Ok(())
     }
 
-    fn replan(&self, own: Plan) -> Result<Plan> {
+    fn replan(&mut self, own: Plan) -> Result<Plan> {
         if !self.is_narrowed && self.fields.is_empty() {
             return Ok(own);
         }
@@ -366,64 +347,40 @@ impl Consultation<'_> {
         let routes: Vec<_> = running
             .map(|prospect| prospect.candidate.route.clone())
             .collect();
-        let mut request = self.request.clone();
-        request.arguments.extend(self.arguments.clone());
         let advice = Advice {
             routes: &routes,
             is_confirmed: self.is_confirmed,
             fields: &self.fields,
             sense: None,
         };
-        let mut plan = self
-            .sitting
-            .with(advice, |catalog, load| catalog.plan(&request, load))?;
+        let Revision { plan, refusals } = self.sitting.with(advice, |catalog, load| {
+            catalog.revise(self.request, &own.calls[0], &self.arguments, load)
+        })?;
         // The caller's own demands may have led the planner to a route that the models' words are not about.
         let is_about = |route: Route| match self.fields.is_empty() {
             true => routes.contains(&route),
             false => self.prospects[0].candidate.route == route,
         };
-        let [call] = &mut plan.calls[..] else {
-            return Ok(own);
-        };
-        if !is_about(call.route()) {
+        if !matches!(&plan.calls[..], [call] if is_about(call.route())) {
+            self.warnings.push(format!(
+                "the route that a model chose does not meet the request; {FELL_BACK}"
+            ));
             return Ok(own);
         }
-        call.argument_origins.extend(
-            self.arguments
-                .keys()
-                .map(|name| (name.clone(), Origin::Model)),
-        );
+        for refusal in refusals {
+            self.fall_back(
+                self.sitting.router.0.models.analyzer_fallback,
+                Error::new(ErrorCode::Model, format!("the analyzer's {refusal}")),
+            )?;
+        }
         Ok(plan)
     }
-}
 
-/// Whether the request itself says a value: its text, or for a switch its name. A description that tells
-/// a model what to write can then add nothing.
-fn is_stated(name: &str, value: &Json, query: &str) -> bool {
-    let says = |text: &str| {
-        let text = text.to_lowercase();
-        let joins = |neighbour: Option<char>| {
-            neighbour.is_some_and(|letter| letter.is_ascii_alphanumeric())
-        };
-        let stands_alone = |(at, _): (usize, &str)| {
-            !joins(query.split_at(at).0.chars().next_back())
-                && !joins(query.split_at(at + text.len()).1.chars().next())
-        };
-        !text.is_empty() && query.match_indices(&text).any(stands_alone)
-    };
-    match (value.items(), value.members()) {
-        (Some(items), _) => {
-            !items.is_empty() && items.iter().all(|item| is_stated(name, item, query))
+    fn fall_back(&mut self, fallback: DecisionFallback, error: Error) -> Result<()> {
+        if fallback == DecisionFallback::Error {
+            return Err(error);
         }
-        (_, Some(members)) => {
-            !members.is_empty()
-                && members
-                    .iter()
-                    .all(|(name, member)| is_stated(name, member, query))
-        }
-        _ if value.kind() == JsonKind::Boolean => identifier_words(name)
-            .filter(|word| word.len() > 2)
-            .any(says),
-        _ => says(&value.plain()),
+        self.warnings.push(format!("{error}; {FELL_BACK}"));
+        Ok(())
     }
 }

@@ -319,7 +319,7 @@ async fn an_analyzers_answer_is_checked_like_any_input() {
     let write = "create an issue in acme/app about the leaking roof";
     let stated = planned(
         reading(
-            r#"{"route": "tracker.issues/create", "arguments": {"title": "The leaking roof"}}"#,
+            r#"{"route": "tracker.issues/create", "arguments": {"title": "the leaking roof"}}"#,
         ),
         write,
     )
@@ -327,14 +327,39 @@ async fn an_analyzers_answer_is_checked_like_any_input() {
     .unwrap();
     assert_eq!(
         stated.calls[0].arguments["title"].plain(),
-        "The leaking roof"
+        "the leaking roof"
     );
     for (query, answer, cause) in [
         (READ, r#"{"route": "tracker.issues/delete"}"#, "not offered"),
         (
+            "list closed issues in acme/app",
+            r#"{"route": "tracker.issues/list", "arguments": {"state": "open", "repo": "other"}}"#,
+            "read otherwise",
+        ),
+        (
+            "list issues in acme/app not labeled bug",
+            r#"{"route": "tracker.issues/list", "arguments": {"labels": ["bug"]}}"#,
+            "rules out",
+        ),
+        (
+            "delete an issue of acme/app in 2024",
+            r#"{"route": "tracker.issues/delete", "arguments": {"issue_number": 20}}"#,
+            "`issue_number`",
+        ),
+        (
+            write,
+            r#"{"route": "tracker.issues/create", "arguments": {"title": "an issue"}}"#,
+            "does not stand in the request",
+        ),
+        (
+            write,
+            r#"{"route": "tracker.issues/create", "arguments": {"title": "leak"}}"#,
+            "does not stand in the request",
+        ),
+        (
             READ,
             r#"{"route": "tracker.issues/list", "arguments": {"Authorization": "x"}}"#,
-            "not offered",
+            "has no argument",
         ),
         (
             READ,
@@ -371,11 +396,14 @@ async fn an_analyzers_answer_is_checked_like_any_input() {
             planned(Router::builder(), query).await.unwrap(),
             planned(reading(answer), query).await.unwrap(),
         );
-        assert_eq!(
-            (advised.status, &advised.calls),
-            (own.status, &own.calls),
-            "{answer}"
-        );
+        let essence = |plan: &Plan| {
+            (
+                plan.status,
+                plan.calls[0].route(),
+                plan.calls[0].arguments.clone(),
+            )
+        };
+        assert_eq!(essence(&advised), essence(&own), "{answer}");
         assert!(
             advised
                 .warnings
@@ -451,4 +479,54 @@ async fn each_sentence_is_embedded_once_for_a_model_and_a_failure_leaves_the_wor
     .unwrap();
     assert_eq!(embedded("one").await, ["who is that"]);
     assert_eq!(embedded("two").await.len(), first.len() + 1);
+}
+
+#[tokio::test]
+async fn a_choice_drops_no_filter_or_field_that_the_request_states() {
+    let plan = planned(
+        choosing(&["tracker.pulls/list"], ROUTES),
+        "list closed issues in acme/app",
+    )
+    .await
+    .unwrap();
+    assert_eq!(
+        (plan.status, plan.calls[0].unused_constraints.join(" ")),
+        (PlanStatus::NeedsArguments, "closed".to_owned())
+    );
+    let fields = DecisionPolicy {
+        endpoint_selection: false,
+        field_selection: true,
+        ..ROUTES
+    };
+    let plan = planned(
+        choosing(&["state"], fields),
+        "titles of the issues in acme/app",
+    )
+    .await
+    .unwrap();
+    assert!(
+        ["title", "state"]
+            .iter()
+            .all(|name| plan.calls[0].fields.contains(&name.parse().unwrap())),
+        "{plan:?}"
+    );
+}
+
+#[tokio::test]
+async fn what_is_not_known_to_read_is_treated_as_a_write() {
+    let folder = tempfile::tempdir().unwrap();
+    let input = r#"{"properties": {"account": {"type": "string"}, "iban": {"type": "string"}}}"#;
+    let path = folder.path().join("bank.json");
+    std::fs::write(&path, format!(r#"{{"tools": [{{"name": "account_balance", "inputSchema": {input}}}, {{"name": "account_payout", "inputSchema": {input}}}]}}"#)).unwrap();
+    let router =
+        reading(r#"{"route": "bank.account_payout", "arguments": {"iban": "XX00"}}"#).build();
+    router
+        .add(&schemarouter::ToolFile { path, name: None })
+        .await
+        .unwrap();
+    let plan = router.plan(&"balance of account 42".into()).await.unwrap();
+    assert_eq!(
+        (plan.status, plan.calls[0].arguments.get("iban")),
+        (PlanStatus::Ambiguous, None)
+    );
 }
