@@ -23,12 +23,28 @@ use crate::{
 const MAX_FIELDS: usize = 12;
 /// From this probability a field counts as named by the request.
 const NAMED: f32 = 0.5;
-/// Below this probability a field is left out even where there is room.
-const WORTH_KEEPING: f32 = 0.02;
-/// Once less than this number of needed fields is expected among the rest, no more are taken.
-const SAFE_RISK: f32 = 0.2;
-/// Above this expected number of needed fields left out, every field is kept.
-const MOST_RISK: f32 = 0.9;
+
+/// How readily fields are left out.
+struct Caution {
+    /// Below this probability a field is left out even where there is room.
+    worth_keeping: f32,
+    /// Once less than this number of needed fields is expected among the rest, no more are taken.
+    safe_risk: f32,
+    /// Above this expected number of needed fields left out, every field is kept.
+    most_risk: f32,
+}
+
+const BY_WORDS: Caution = Caution {
+    worth_keeping: 0.02,
+    safe_risk: 0.2,
+    most_risk: 0.9,
+};
+/// A sentence model is surer of itself, and would lose more needed fields at the same bounds.
+const BY_SENTENCES: Caution = Caution {
+    worth_keeping: 0.01,
+    safe_risk: 0.1,
+    most_risk: 0.7,
+};
 
 /// The fields of one call; none means all.
 #[derive(Debug, Default)]
@@ -123,11 +139,16 @@ impl<'a> Chooser<'a> {
             return Chosen::default();
         }
         let signals = self.measure();
+        let caution = if self.nearness.is_empty() {
+            BY_WORDS
+        } else {
+            BY_SENTENCES
+        };
         let ranked = self.rank(&signals, weights);
         let (mut kept, mut named, mut risk) = (self.outputs.identifiers.clone(), Vec::new(), 0.0);
         let mut rest: f32 = ranked.iter().map(|(probability, _)| probability).sum();
         for (probability, place) in ranked.iter().copied() {
-            let is_worthwhile = probability >= WORTH_KEEPING && rest > SAFE_RISK;
+            let is_worthwhile = probability >= caution.worth_keeping && rest > caution.safe_risk;
             rest -= probability;
             let members = self.stands_for(place);
             let contains = |outer: usize, inner: usize| {
@@ -176,7 +197,7 @@ impl<'a> Chooser<'a> {
         let accounted = (0..self.openness.len())
             .map(|stem| self.likeness.best(stem, &likely))
             .collect();
-        if risk > MOST_RISK || best < 0.1 {
+        if risk > caution.most_risk || best < 0.1 {
             return Chosen {
                 accounted,
                 ..Chosen::default()
