@@ -75,6 +75,7 @@ async function capture(replaced) {
     delimiter: given.delimiter?.replace("\\t", "\t"),
     header_row: given.header_row && Number(given.header_row),
     units_row: "units_row" in given,
+    unnamed_columns: "unnamed_columns" in given,
     literal_quotes: "literal_quotes" in given,
     resource_id: replaced?.id,
     expected_revision: replaced?.revision,

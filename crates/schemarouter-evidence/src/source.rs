@@ -66,6 +66,9 @@ pub struct Reading {
     /// Whether the row below the header holds the columns' units.
     #[serde(skip_serializing_if = "std::ops::Not::not")]
     pub units_row: bool,
+    /// Whether a column that the header leaves blank is named by its number.
+    #[serde(skip_serializing_if = "std::ops::Not::not")]
+    pub unnamed_columns: bool,
     /// Whether a table's quotation marks are ordinary characters.
     #[serde(skip_serializing_if = "std::ops::Not::not")]
     pub literal_quotes: bool,

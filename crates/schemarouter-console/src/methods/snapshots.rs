@@ -26,7 +26,7 @@ pub(super) const METHODS: &[Method] = &[
     Method {
         name: "capture_inspection",
         signature: "filename kind resource_id? expected_revision? encoding? delimiter? header_row? \
-                    units_row? literal_quotes? decimal? pointer?",
+                    units_row? unnamed_columns? literal_quotes? decimal? pointer?",
         summary: "Capture a local file as text, table, json, image, mesh or structure; \
                   or replace a snapshot, given its current revision.",
         handler: Local(|workspace, _, request| capture(workspace, request)),
@@ -138,6 +138,7 @@ fn capture(workspace: &mut Workspace, request: &Request) -> Result<Json> {
         delimiter: request.get("delimiter")?,
         header_row: request.get("header_row")?,
         units_row: request.get_or_default("units_row")?,
+        unnamed_columns: request.get_or_default("unnamed_columns")?,
         literal_quotes: request.get_or_default("literal_quotes")?,
         decimal: request.get("decimal")?,
         pointer: request.get("pointer")?,

@@ -62,7 +62,7 @@ pub(crate) fn prepare<'a>(source: &'a Source, kind: Kind, limits: &Limits) -> Re
                 .map_or_else(|| value.pretty(), Cow::into_owned);
             Ok(text::prepare(words.into()))
         }
-        Kind::Text => text::decode(source).map(text::prepare),
+        Kind::Text => text::of_file(source),
         Kind::Json => json().map(json::prepare),
         Kind::Table if is_json => table::of_records(&json()?, source, limits),
         Kind::Table => table::of_csv(text::decode(source)?, &source.reading, limits),

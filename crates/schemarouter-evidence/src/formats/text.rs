@@ -43,6 +43,21 @@ pub(super) fn decode(source: &Source) -> Result<Cow<'_, str>> {
     }
 }
 
+pub(super) fn of_file(source: &Source) -> Result<Prepared<'_>> {
+    let text = decode(source)?;
+    let zero = text
+        .find('\0')
+        .filter(|_| source.reading.encoding.is_none());
+    let note = zero.map(|at| {
+        let line = line_at(&text, at);
+        format!("line {line} has a zero byte; if this is UTF-16, pass its `encoding`, such as `utf-16le`")
+    });
+    Ok(Prepared {
+        notes: Vec::from_iter(note),
+        ..prepare(text)
+    })
+}
+
 pub(super) fn prepare(text: Cow<'_, str>) -> Prepared<'_> {
     let (mut cuts, mut rest) = (Cuts::default(), &*text);
     while !rest.is_empty() {

@@ -123,7 +123,9 @@ impl Tally {
             return;
         };
         self.numbers += 1;
-        self.mean += (number.value - self.mean) / self.numbers as f64;
+        // Each is divided first, since their difference may be over the largest float.
+        let count = self.numbers as f64;
+        self.mean += number.value / count - self.mean / count;
         let [min, max] = self
             .bounds
             .get_or_insert_with(|| [number.to_owned(), number.to_owned()]);

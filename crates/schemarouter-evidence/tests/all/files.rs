@@ -31,12 +31,13 @@ fn saved_forms_read_like_the_clean_file() {
     let utf16 = "\u{feff}t\tv é\r\n1\t2.50\r\n2\t3\r\n"
         .encode_utf16()
         .flat_map(u16::to_le_bytes);
-    let forms: [(&[u8], &str); 12] = [
+    let forms: [(&[u8], &str); 13] = [
         ("t, v é\n1, 2.50\n2, 3\n".as_bytes(), "{}"),
         ("\u{feff}t,v é\r\n1,2.50\r\n\r\n2,3".as_bytes(), "{}"),
         ("t;v é\r1;2.50\r  \r2;3\r;\r".as_bytes(), "{}"),
         ("\"t\"\t\"v é \"\n\"1\"\t2.50\n2\t3\n".as_bytes(), "{}"),
         ("sep=;\r\nt;v é\r\n1;2.50\r\n2;3\r\n".as_bytes(), "{}"),
+        ("sep=;\rt;v é\r1;2.50\r2;3\r".as_bytes(), "{}"),
         ("t,v é,\n1,2.50,\n2,3,\n".as_bytes(), "{}"),
         ("t,v é\n1,2.50,\n2,3,\n".as_bytes(), "{}"),
         (
@@ -67,7 +68,7 @@ fn saved_forms_read_like_the_clean_file() {
 
 #[test]
 fn a_doubtful_file_is_refused_with_its_line_and_the_way_out() {
-    let cases: [(&[u8], &str, &str); 20] = [
+    let cases: [(&[u8], &str, &str); 22] = [
         (b"t\0,\0v\0\n\0", "line 1", "`encoding`"),
         (b"t;v\n1;900\n2;1.250\n", "line 3", "thousands"),
         (b"t, v\n1, \"2\"\n", "line 2", "space"),
@@ -84,6 +85,12 @@ fn a_doubtful_file_is_refused_with_its_line_and_the_way_out() {
         (b"t,v\r1,\"2\r2,3\r", "line 2", "not closed"),
         (b"t,v\n1,\"a\n2,\"b\"\n", "line 2", "not closed"),
         (b"t;v, V\n1;2,5\n", "line 1", "`delimiter`"),
+        (b",t,v\n0,1,2\n", "line 1", "\"pass `unnamed_columns`"),
+        (
+            b"2024-05-01 09:00,5\n2024-05-02 09:00,6\n",
+            "line 1",
+            "`header_row`",
+        ),
         (b"t,t\n1,2\n", "line 1", "repeats"),
         (b"1,2\n3,4\n", "line 1", "`header_row`"),
         (b"t,v\n1,2\n2,\xe9\n", "line 3", "`encoding`"),
@@ -102,6 +109,68 @@ fn a_doubtful_file_is_refused_with_its_line_and_the_way_out() {
             bytes.escape_ascii()
         );
     }
+}
+
+#[test]
+fn cells_stay_as_written_and_what_was_assumed_is_noted() {
+    let unnamed = r#"{"unnamed_columns":true}"#;
+    let cases = [
+        (",v\n0,7\n", unnamed, "column 0|v/0|7", ""),
+        ("\"\",\"v\"\n\"1\",7\n", unnamed, "column 0|v/1|7", ""),
+        ("a,b\n x, y\n", "{}", "a|b/ x| y", ""),
+        ("a, b\n1, y\n2,z\n", "{}", "a|b/1| y/2|z", ""),
+        ("a, b\n1,\" y\"\n", "{}", "a|b/1| y", ""),
+        ("a, b\n1, y\n2,\n", "{}", "a|b/1|y/2|", "the space after"),
+        (
+            "v\r\n1\r\n\r\n3\r\n\r\n",
+            "{}",
+            "v/1/3",
+            "empty cells, were passed over: 1",
+        ),
+        ("v\r\n1\r\n\"\"\r\n3\r\n\r\n", "{}", "v/1//3", ""),
+        ("Ann,30\nBo,25\n", "{}", "Ann|30/Bo|25", "`header_row` 0"),
+        (
+            "land,2020\nPeru,1\n",
+            r#"{"header_row":1}"#,
+            "land|2020/Peru|1",
+            "",
+        ),
+    ];
+    for (text, reading, cells, note) in cases {
+        let desk = table(text.as_bytes(), reading).unwrap();
+        let page = desk.snapshot().table(Slice::at(0), None).unwrap().body;
+        let rows = page.rows.into_iter().map(|row| row.values);
+        let lines: Vec<_> = [page.columns]
+            .into_iter()
+            .chain(rows)
+            .map(|row| row.join("|"))
+            .collect();
+        let notes = desk.descriptor.notes.concat();
+        assert_eq!(lines.join("/"), cells);
+        assert!(
+            notes.contains(note) && notes.is_empty() == note.is_empty(),
+            "{text:?}: {notes}"
+        );
+    }
+    let unmarked = Desk::new(b"h\0i\0", Kind::Text);
+    assert!(unmarked.descriptor.notes.concat().contains("`encoding`"));
+}
+
+#[test]
+fn sparse_records_do_not_swell_without_bound() {
+    let wide: Vec<_> = (0..1000).map(|key| format!("\"{key}\":1")).collect();
+    let records = format!("[{{{}}}{}]", wide.join(","), ",{}".repeat(30_000));
+    let refusal = table(records.as_bytes(), r#"{"pointer":""}"#)
+        .err()
+        .unwrap();
+    assert_eq!(refusal.code, ErrorCode::LimitExceeded);
+}
+
+#[test]
+fn a_mean_of_huge_numbers_is_finite() {
+    let desk = Desk::new("v\n1e308\n-1e308\n", Kind::Table);
+    let all = desk.snapshot().summaries(Slice::at(0), None).unwrap().body;
+    assert_eq!(all.summaries[0].mean, Some(0.0));
 }
 
 #[test]

@@ -12,7 +12,10 @@ use super::{
 use crate::{
     Limits, Reading,
     content::Cuts,
-    formats::{Prepared, Shape, invalid, text::line_at},
+    formats::{
+        Prepared, Shape, invalid,
+        text::{line_at, line_breaks},
+    },
 };
 
 const MAX_NAME_CHARACTERS: usize = 256;
@@ -22,6 +25,17 @@ struct Header {
     names: Vec<String>,
     /// With the unnamed cells that a trailing separator leaves.
     width: usize,
+    is_spaced: bool,
+}
+
+/// What reading passed over or took for granted, of which the user is told.
+#[derive(Default)]
+struct Remarks {
+    /// The line of a header that may be a row of data.
+    doubtful_header: Option<usize>,
+    blank_rows: usize,
+    /// Between the rows of a single column, where each may be an empty cell.
+    blank_lines: usize,
     is_spaced: bool,
 }
 
@@ -36,12 +50,21 @@ pub(crate) fn of_csv<'a>(
         return Err(invalid("it is empty, so it has no header"));
     }
     let header = Header::read(&scanner, reading, limits)?;
+    let mut remarks = Remarks {
+        doubtful_header: (reading.header_row.is_none()
+            && header.names.iter().any(|name| is_figure(name)))
+        .then(|| scanner.line()),
+        is_spaced: header.is_spaced && scanner.is_spaced(),
+        ..Remarks::default()
+    };
+    let mut last_end = scanner.end_of_cells();
     let mut has_row = reading.header_row == Some(0) || scanner.advance();
     let mut units = Vec::new();
     if reading.units_row && has_row {
         header.check_row(&scanner, scanner.cells.len())?;
         let unit = |cell: &str| Some(cell.trim().to_owned()).filter(|unit| !unit.is_empty());
         units.extend(scanner.cells.iter().take(header.names.len()).map(unit));
+        last_end = scanner.end_of_cells();
         has_row = scanner.advance();
     }
     let width = header.width_of_rows(&scanner);
@@ -54,9 +77,18 @@ pub(crate) fn of_csv<'a>(
         limits.check_rows(cuts.items)?;
         marks.note(&scanner.cells);
         survey.note(&scanner.cells);
+        remarks.is_spaced = remarks.is_spaced && scanner.is_spaced();
+        if width == 1 {
+            let gap = text
+                .as_bytes()
+                .get(last_end..scanner.span.start)
+                .unwrap_or_default();
+            remarks.blank_lines += line_breaks(gap, gap.len()).saturating_sub(1);
+            last_end = scanner.end_of_cells();
+        }
         has_row = scanner.advance();
     }
-    let blank_rows = scanner.blank_rows;
+    remarks.blank_rows = scanner.blank_rows;
     let has_doubtful_points = marks.make_points_doubtful(dialect.delimiter);
     let table = Table {
         known: survey.finish(has_doubtful_points),
@@ -65,13 +97,31 @@ pub(crate) fn of_csv<'a>(
         dialect,
         has_lines: true,
         has_doubtful_points,
-        is_spaced: header.is_spaced,
+        is_spaced: remarks.is_spaced,
     };
-    let note = format!("rows without any value were passed over: {blank_rows}");
     Ok(Prepared {
-        notes: Vec::from_iter((blank_rows > 0).then_some(note)),
+        notes: remarks.notes(),
         ..Prepared::of_text(text, cuts, Shape::Table(table))
     })
+}
+
+impl Remarks {
+    fn notes(&self) -> Vec<String> {
+        let counted = |what: &str, count| (count > 0).then(|| format!("{what}: {count}"));
+        let notes = [
+            self.doubtful_header.map(|line| {
+                format!("line {line} was taken for the header; if it is data, pass `header_row` 0")
+            }),
+            counted("rows without any value were passed over", self.blank_rows),
+            counted(
+                "blank lines, which may be this column's empty cells, were passed over",
+                self.blank_lines,
+            ),
+            self.is_spaced
+                .then(|| "the space after each separator is not part of a cell".to_owned()),
+        ];
+        notes.into_iter().flatten().collect()
+    }
 }
 
 impl Header {
@@ -86,9 +136,7 @@ impl Header {
 
         check_quotes(scanner, is_spaced && !reading.literal_quotes)?;
         let mut names: Vec<String> = match reading.header_row {
-            Some(0) => (0..width)
-                .map(|column| format!("column {column}"))
-                .collect(),
+            Some(0) => (0..width).map(name_of).collect(),
             _ => scanner
                 .cells
                 .iter()
@@ -97,6 +145,15 @@ impl Header {
         };
         while names.len() > 1 && names.pop_if(|name| name.is_empty()).is_some() {}
         limits.check_columns(names.len())?;
+        if reading.unnamed_columns {
+            for (column, name) in names
+                .iter_mut()
+                .enumerate()
+                .filter(|(_, name)| name.is_empty())
+            {
+                *name = name_of(column);
+            }
+        }
         let start = scanner.span.start;
         let header = Self {
             start,
@@ -107,7 +164,7 @@ impl Header {
         let mut seen = HashSet::new();
         for (column, name) in header.names.iter().enumerate() {
             let cause = match name {
-                _ if name.is_empty() => "has no name".to_owned(),
+                _ if name.is_empty() => return Err(header.unnamed(scanner, column)),
                 _ if name.chars().count() > MAX_NAME_CHARACTERS => {
                     format!("has a name of more than {MAX_NAME_CHARACTERS} characters")
                 }
@@ -123,10 +180,10 @@ impl Header {
             );
             return Err(header.doubted(scanner, message, "give each column a name of its own"));
         }
-        if reading.header_row.is_none() && header.names.iter().all(|name| is_number(name)) {
+        if reading.header_row.is_none() && header.names.iter().all(|name| is_figure(name)) {
             let line = scanner.line();
             return Err(invalid(format!(
-                "line {line} holds only numbers, so it may not be a header"
+                "line {line} holds only numbers or dates, so it may not be a header"
             ))
             .with_hint(format!(
                 "pass `header_row` {line} if it is, or 0 if there is none"
@@ -178,6 +235,18 @@ impl Header {
         })
     }
 
+    fn unnamed(&self, scanner: &Scanner<'_>, column: usize) -> Error {
+        let line = scanner.line();
+        let message = format!("column {column} of the header on line {line} has no name");
+        let way_out = format!("pass `unnamed_columns` to call it `{}`", name_of(column));
+        // pandas and R write their index so. The next line is fuller, and is data all the same.
+        let is_index = self.names.iter().skip(1).all(|name| !name.is_empty());
+        match is_index && self.names.len() == self.width {
+            true => invalid(message).with_hint(way_out),
+            false => self.doubted(scanner, message, &way_out),
+        }
+    }
+
     /// A fault that may only mean that this line is not the header.
     fn doubted(&self, scanner: &Scanner<'_>, message: String, otherwise: &str) -> Error {
         let own = line_at(scanner.text, self.start);
@@ -189,6 +258,19 @@ impl Header {
             None => otherwise.to_owned(),
         })
     }
+}
+
+fn name_of(column: usize) -> String {
+    format!("column {column}")
+}
+
+/// Whether it is a number, a date or a time, as a name seldom is.
+fn is_figure(cell: &str) -> bool {
+    let is_stamp = cell.starts_with(|first: char| first.is_ascii_digit())
+        && cell
+            .bytes()
+            .all(|byte| byte.is_ascii_digit() || b"+-./: TZ".contains(&byte));
+    is_stamp || is_number(cell)
 }
 
 fn check_quotes(scanner: &Scanner<'_>, is_spaced: bool) -> Result<()> {

@@ -31,7 +31,7 @@ pub(super) fn choose(text: &str, reading: &Reading) -> Result<(Dialect, usize)> 
     };
     // Excel's own way to name the separator is a first line such as `sep=;`.
     let declared = match text
-        .lines()
+        .split(['\r', '\n'])
         .next()
         .map(|line| line.trim_matches('"').as_bytes())
     {

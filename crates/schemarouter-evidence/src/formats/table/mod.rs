@@ -31,7 +31,7 @@ pub(crate) struct Table {
     has_lines: bool,
     /// Whether `1.250` may well mean 1250 in it.
     has_doubtful_points: bool,
-    /// Whether a space follows each separator, as its header shows.
+    /// Whether a space follows each separator, in the header and in every row.
     is_spaced: bool,
 }
 

@@ -11,6 +11,9 @@ use crate::{
     formats::{Prepared, Shape, invalid},
 };
 
+/// Two quotes and a separator.
+const EMPTY_CELL_BYTES: usize = 3;
+
 pub(crate) fn of_records<'a>(
     value: &Json,
     source: &Source,
@@ -35,6 +38,11 @@ pub(crate) fn of_records<'a>(
             invalid("the list has no record with a field").with_hint("capture it as `json`")
         );
     }
+    // Records with few fields in common would swell to many times their own size.
+    let least_bytes = rows.len().saturating_mul(columns.len() * EMPTY_CELL_BYTES);
+    limits
+        .check_bytes(least_bytes)
+        .map_err(|error| error.about("as a table"))?;
     let mut survey = Survey::new(columns.len(), source.reading.decimal);
     let (text, cuts) =
         write(&rows, columns.len(), &mut survey).map_err(|cause| invalid(cause.to_string()))?;

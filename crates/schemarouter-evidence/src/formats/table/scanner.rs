@@ -74,6 +74,23 @@ impl<'a> Scanner<'a> {
         line_at(self.text, self.span.start)
     }
 
+    /// The byte after the current record, without its line end.
+    pub(super) fn end_of_cells(&self) -> usize {
+        self.span.start + self.written().trim_end_matches(['\r', '\n']).len()
+    }
+
+    /// Whether a space follows each separator that has anything after it. One inside quotes is the cell's own.
+    pub(super) fn is_spaced(&self) -> bool {
+        let is_padded = |cell: &str| cell.is_empty() || cell.starts_with(' ');
+        let opening = [self.dialect.delimiter, b'"'];
+        self.cells.iter().skip(1).all(is_padded)
+            && !self
+                .written()
+                .as_bytes()
+                .windows(2)
+                .any(|pair| pair == opening)
+    }
+
     /// Whether each quoted cell is closed where it ends. The `csv` crate accepts anything, and would
     /// let one stray quote swallow the rows after it.
     pub(super) fn is_well_quoted(&self) -> bool {
