@@ -20,9 +20,14 @@ async def test_a_result_is_retained_only_once_it_is_cited(schemarouter, tmp_path
         async with connect(schemarouter, "--workspace", str(folder), mode=mode) as agent:
             assert await names(agent) - usual == {"cite", "read_citation"}
             result = (await agent.call("river.listReadings"))["result"]
-            assert not list((folder / "runs").iterdir())
-            missed = await agent.use("cite", result=result, pointer="/3/site/name", quote="dam")
-            assert missed["error"]["code"] == "invalid_selection"
+            for miss, code in [
+                ({"pointer": "/3/site/name", "quote": "dam"}, "invalid_selection"),
+                ({"pointer": "/3/depth"}, "invalid_selection"),
+                ({"rows": [5, 7]}, "invalid_selection"),
+                ({"pointer": "/3/flow", "rows": [0, 1]}, "invalid_source"),
+            ]:
+                assert (await agent.use("cite", result=result, **miss))["error"]["code"] == code
+            assert not [*folder.glob("runs/*"), *folder.glob("authoring/*/*")]
             await agent.use("cite", result=result, pointer="/3/flow")
             await agent.use("cite", result=result, pointer="/3/site/name", quote="ir 3")
             await agent.use("cite", result=result, rows=[1, 2])
@@ -55,5 +60,7 @@ async def test_files_come_only_from_configured_folders(schemarouter, tmp_path):
         assert (
             "more than once" in (await agent.use("cite", **notes, quote="fish"))["error"]["message"]
         )
+        astray = await agent.use("cite", **notes, quote="two", pointer="/0")
+        assert astray["error"]["code"] == "usage"
         cited = await agent.use("cite", **notes, quote="fish", occurrence=1)
         assert (cited["payload"]["start"], cited["preview"]) == (14, "fish")

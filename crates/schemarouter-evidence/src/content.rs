@@ -44,8 +44,14 @@ pub(crate) struct Chunk {
 
 #[derive(Debug)]
 pub(crate) struct Content<'a> {
-    pub(crate) blobs: &'a Blobs,
+    pub(crate) store: Store<'a>,
     pub(crate) index: Index,
+}
+
+#[derive(Debug)]
+pub(crate) enum Store<'a> {
+    Disk(&'a Blobs),
+    Memory(&'a [u8]),
 }
 
 impl Cuts {
@@ -98,7 +104,11 @@ impl Content<'_> {
         let Index { blob, chunks, .. } = &self.index;
         let holder = chunks.partition_point(|chunk| chunk.first <= item);
         chunks[holder.saturating_sub(1)..].iter().map(|chunk| {
-            let bytes = (self.blobs).read_part(*blob, chunk.start..chunk.end, chunk.digest)?;
+            let part = chunk.start..chunk.end;
+            let bytes = match self.store {
+                Store::Disk(blobs) => blobs.read_part(*blob, part, chunk.digest)?,
+                Store::Memory(bytes) => bytes[part].to_vec(),
+            };
             Ok((chunk, bytes))
         })
     }
@@ -123,6 +133,13 @@ impl Content<'_> {
             Err(error) => vec![Err(error)],
         });
         lines.take(wanted.len())
+    }
+
+    pub(crate) fn whole(&self) -> Result<Vec<u8>> {
+        match self.store {
+            Store::Disk(blobs) => blobs.read(self.index.blob),
+            Store::Memory(bytes) => Ok(bytes.to_vec()),
+        }
     }
 
     pub(crate) fn whole_text(&self) -> Result<String> {

@@ -42,6 +42,11 @@ impl Selection {
 }
 
 impl Snapshot<'_> {
+    /// Checks that a selection could be referenced.
+    pub fn check(&self, selection: &Selection) -> Result<()> {
+        self.locate(selection).map(drop)
+    }
+
     /// Checks a selection, and gives what the snapshot adds to its payload.
     pub(crate) fn locate(&self, selection: &Selection) -> Result<Members> {
         match selection {
@@ -99,7 +104,7 @@ impl Snapshot<'_> {
                     })
             }
             Selection::ImagePixel(Pixel { point }) => {
-                let pixels = Pixels::decode(&self.content.blobs.read(self.content.index.blob)?)?;
+                let pixels = Pixels::decode(&self.content.whole()?)?;
                 Ok(Json::object([
                     ("rgba", Json::of(&pixels.rgba(*point))?),
                     ("fullScale", u32::from(pixels.full_scale()).into()),
@@ -189,7 +194,7 @@ impl Snapshot<'_> {
                 "the pixel {x}, {y} is outside the image of {width} by {height}"
             )));
         }
-        self.content.blobs.read(self.content.index.blob)?;
+        self.content.whole()?;
         Ok(vec![
             ("width", width.into()),
             ("height", height.into()),

@@ -21,6 +21,7 @@
 
 mod content;
 mod disk;
+mod draft;
 mod evidence;
 mod formats;
 mod limits;
@@ -31,6 +32,7 @@ mod source;
 mod views;
 mod workspace;
 
+pub use draft::Draft;
 pub use limits::{Limits, MAX_REPLY_BYTES};
 pub use runs::{KeptResult, Publication, Receipt, ResultToKeep, Runs};
 pub use selection::{

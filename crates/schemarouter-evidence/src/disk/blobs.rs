@@ -22,7 +22,12 @@ impl Blobs {
     /// Writes even a blob that is there already, which mends one that was altered.
     pub(crate) fn put(&self, bytes: &[u8]) -> Result<Fingerprint> {
         let name = digest(bytes);
-        super::write(&self.path(name), bytes).map(|()| name)
+        self.put_as(name, bytes).map(|()| name)
+    }
+
+    /// As [`Self::put`], for bytes whose digest is known.
+    pub(crate) fn put_as(&self, name: Fingerprint, bytes: &[u8]) -> Result<()> {
+        super::write(&self.path(name), bytes)
     }
 
     pub(crate) fn read(&self, name: Fingerprint) -> Result<Vec<u8>> {

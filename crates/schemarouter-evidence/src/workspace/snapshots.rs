@@ -1,16 +1,15 @@
 //! Capturing, replacing, opening and deleting snapshots.
 
-use std::{borrow::Cow, collections::HashSet};
+use std::collections::HashSet;
 
-use schemarouter_core::{Error, ErrorCode, Fingerprint, Json, Result, excerpt};
+use schemarouter_core::{Error, ErrorCode, Fingerprint, Result};
 use serde::{Deserialize, Serialize};
 
 use super::{SNAPSHOTS, Workspace, check_uncited, path, unknown};
 use crate::{
-    Descriptor, Kind, Origin, Provenance, Snapshot, Source,
-    content::{Content, Index},
-    disk, formats,
-    snapshot::revision_of,
+    Descriptor, Draft, Kind, Origin, Snapshot, Source,
+    content::{Content, Store},
+    disk,
 };
 
 /// Which resource a capture becomes.
@@ -81,7 +80,7 @@ impl Workspace {
             descriptor: &stored.descriptor,
             stale: self.current(id)?.revision != revision,
             content: Content {
-                blobs: &self.blobs,
+                store: Store::Disk(&self.blobs),
                 index,
             },
             sound_series: &self.sound_series,
@@ -95,17 +94,20 @@ impl Workspace {
         kind: Kind,
         placement: Placement,
     ) -> Result<Descriptor> {
+        self.retain(Draft::read(source, kind, &self.limits)?, placement)
+    }
+
+    /// Retains what was read already.
+    pub fn retain(&mut self, mut draft: Draft, placement: Placement) -> Result<Descriptor> {
         let replaced = match &placement {
             Placement::Replacing { resource, expected } => {
                 self.check_current(resource, *expected)?;
+                draft.descriptor.id.clone_from(resource);
                 Some(self.resource(resource)?.clone())
             }
             _ => None,
         };
-        let id = replaced
-            .as_ref()
-            .map(|resource| resource.current.descriptor.id.clone());
-        let revision = self.store(source, kind, id.map_or_else(new_id, Ok)?)?;
+        let revision = self.store(draft)?;
         let is_same = |other: &Descriptor| other.revision == revision.descriptor.revision;
         if placement == Placement::Shared
             && let Some(same) = self.snapshots().find(|other| is_same(other))
@@ -193,42 +195,16 @@ impl Workspace {
         self.resources.values().flat_map(Resource::revisions)
     }
 
-    fn store(&self, source: Source, kind: Kind, id: String) -> Result<Revision> {
-        let name = excerpt(&source.name, 256).into_owned();
-        let prepared = formats::prepare(&source, kind, &self.limits)
-            .map_err(|error| error.about(format!("`{name}`")))?;
-        let digest = self.blobs.put(&source.bytes)?;
-        let (content, bytes, origin) = match &prepared.content {
-            Cow::Borrowed(rest) => (digest, &source.bytes, source.bytes.len() - rest.len()),
-            Cow::Owned(same) if *same == source.bytes => (digest, same, 0),
-            Cow::Owned(derived) => (self.blobs.put(derived)?, derived, 0),
-        };
-        let index = Index::new(content, bytes, origin, &prepared.cuts, prepared.shape);
-        let provenance = Provenance {
-            origin: source.origin.clone(),
-            digest,
-            reading: source.reading.clone(),
-        };
+    fn store(&self, draft: Draft) -> Result<Revision> {
+        let digest = draft.descriptor.provenance.digest;
+        self.blobs.put_as(digest, &draft.source)?;
+        if let Some(derived) = &draft.derived {
+            self.blobs.put_as(draft.content, derived)?;
+        }
         Ok(Revision {
-            content,
-            index: self.blobs.put(Json::of(&index)?.text().as_bytes())?,
-            descriptor: Descriptor {
-                id,
-                name,
-                kind,
-                revision: revision_of(kind, &provenance)?,
-                bytes: source.bytes.len(),
-                provenance,
-                captured_at: jiff::Timestamp::now(),
-                notes: prepared.notes,
-            },
+            content: draft.content,
+            index: self.blobs.put(draft.index.text().as_bytes())?,
+            descriptor: draft.descriptor,
         })
     }
-}
-
-/// Random, so that the id of a deleted snapshot never means another.
-fn new_id() -> Result<String> {
-    let random = getrandom::u64()
-        .map_err(|cause| Error::new(ErrorCode::Io, format!("no randomness: {cause}")))?;
-    Ok(format!("snap-{:012x}", random >> 16))
 }

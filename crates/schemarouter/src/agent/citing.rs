@@ -5,8 +5,8 @@ use std::path::{Path, PathBuf};
 use parking_lot::Mutex;
 use schemarouter_core::{Error, ErrorCode, Json, Result, excerpt};
 use schemarouter_evidence::{
-    Cells, Descriptor, Kind, Placement, Pointer, Reading, Selection, Slice, Snapshot, Source,
-    Workspace,
+    Cells, Descriptor, Draft, Kind, Placement, Pointer, Publication, Reading, Selection, Slice,
+    Snapshot, Source, Workspace,
 };
 use serde::Deserialize;
 
@@ -102,20 +102,22 @@ impl Citing {
             (None, Some(_)) => Kind::Table,
             (None, None) => Kind::Json,
         };
-        let pointer = cite.pointer.clone().unwrap_or_default();
-        let Descriptor { id, revision, .. } = match (&cite.result, &cite.snapshot) {
-            (None, Some(id)) => workspace.current(id)?.clone(),
+        let (Descriptor { id, revision, .. }, selection) = match (&cite.result, &cite.snapshot) {
+            (None, Some(_)) if kind != Kind::Json && !cite.pointer().is_empty() => {
+                return Err(usage(
+                    "in a `snapshot`, `pointer` goes without `quote` and `rows`",
+                ));
+            }
+            (None, Some(id)) => {
+                let current = workspace.current(id)?.clone();
+                let selection = cite.selection(&workspace.snapshot(id, current.revision)?)?;
+                (current, selection)
+            }
             (Some(result), None) => {
-                let receipt = workspace.runs().publish(&toolbox.kept.run_of(result)?)?;
-                let id = receipt.results.last().map_or("", |result| &result.id);
-                // A value is cited inside the whole result, and words or rows inside their own part.
-                let part = if kind == Kind::Json { "" } else { &pointer };
-                let source = workspace.runs().source(id, kind, part)?;
-                workspace.capture(source, kind, Placement::Shared)?
+                cite.retain(&toolbox.kept.run_of(result)?, kind, &mut workspace)?
             }
             _ => return Err(usage("give either `result` or `snapshot`")),
         };
-        let selection = cite.selection(&workspace.snapshot(&id, revision)?, pointer)?;
         let reference = workspace.reference(&id, revision, selection)?;
         let evidence = workspace.citation(&reference.id)?.evidence;
         Ok(Json::object([
@@ -163,7 +165,41 @@ impl Citing {
 }
 
 impl Cite {
-    fn selection(&self, snapshot: &Snapshot<'_>, pointer: String) -> Result<Selection> {
+    fn pointer(&self) -> &str {
+        self.pointer.as_deref().unwrap_or_default()
+    }
+
+    /// Keeps a run and a snapshot of its last result, but only once the selection is known to fit.
+    fn retain(
+        &self,
+        run: &Publication,
+        kind: Kind,
+        workspace: &mut Workspace,
+    ) -> Result<(Descriptor, Selection)> {
+        // A value is cited inside the whole result, and words or rows inside their own part.
+        let part = if kind == Kind::Json {
+            ""
+        } else {
+            self.pointer()
+        };
+        let data = run.results.last().map_or("", |result| result.data.text());
+        let mut trial = Source::synthetic("result", data);
+        trial.reading.pointer = Some(part.to_owned());
+        let draft = Draft::read(trial, kind, &workspace.limits())?;
+        let snapshot = draft.snapshot()?;
+        let selection = self.selection(&snapshot)?;
+        snapshot.check(&selection)?;
+
+        let receipt = workspace.runs().publish(run)?;
+        let id = receipt.results.last().map_or("", |result| &result.id);
+        let source = workspace.runs().source(id, kind, part)?;
+        Ok((
+            workspace.capture(source, kind, Placement::Shared)?,
+            selection,
+        ))
+    }
+
+    fn selection(&self, snapshot: &Snapshot<'_>) -> Result<Selection> {
         if let Some([row_start, row_end]) = self.rows {
             let (column_start, column_end) = (0, snapshot.columns()?.len());
             return Ok(Selection::TableRange(Cells {
@@ -174,6 +210,7 @@ impl Cite {
             }));
         }
         let Some(quote) = &self.quote else {
+            let pointer = self.pointer().to_owned();
             return Ok(Selection::JsonPointer(Pointer { pointer }));
         };
         let slice = Slice {
