@@ -12,6 +12,7 @@ use serde::{Serialize, de::DeserializeOwned};
 /// A smaller budget would hold neither a page nor the fault that says so.
 const LEAST_REPLY_BYTES: usize = 256;
 
+#[derive(Clone)]
 pub(crate) struct Request {
     params: BTreeMap<String, Json>,
     /// The most bytes of the whole reply, with its line end.

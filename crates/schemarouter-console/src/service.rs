@@ -1,10 +1,12 @@
 //! Requests in, replies out. No request, however bad, ends the service, and no reply is over its budget.
 
-use parking_lot::Mutex;
+use std::sync::Arc;
+
+use parking_lot::RwLock;
 use schemarouter::{
     Error, ErrorCode, Json, JsonKind, Result, Router,
     core::{excerpt, read_text},
-    evidence::Workspace,
+    evidence::{Limits, Runs, Workspace},
 };
 use tokio::io::{AsyncBufRead, AsyncBufReadExt, AsyncReadExt, AsyncWrite, AsyncWriteExt};
 
@@ -17,18 +19,25 @@ pub(crate) const MAX_REQUEST_BYTES: usize = 1 << 20;
 const MAX_ID_BYTES: usize = 128;
 const MAX_FAULT_BYTES: usize = 8 << 10;
 
-/// A workspace and a router behind the table of methods.
-#[derive(Debug)]
+/// A workspace and a router behind the table of methods. Clones share them.
+#[derive(Debug, Clone)]
 pub struct Service {
     pub(crate) router: Router,
-    pub(crate) workspace: Mutex<Workspace>,
+    pub(crate) workspace: Arc<RwLock<Workspace>>,
+    /// The workspace's, for work that needs no lock.
+    pub(crate) runs: Runs,
+    pub(crate) limits: Limits,
 }
 
 impl Service {
     /// A service whose `run` calls through `router`, and keeps the results in `workspace`.
     pub fn new(router: Router, workspace: Workspace) -> Self {
-        let workspace = Mutex::new(workspace);
-        Self { router, workspace }
+        Self {
+            router,
+            runs: workspace.runs().clone(),
+            limits: workspace.limits(),
+            workspace: Arc::new(RwLock::new(workspace)),
+        }
     }
 
     /// Answers one request a line, in order, until the input ends or nobody reads the output.
@@ -82,6 +91,16 @@ impl Service {
         let budget = params.as_ref().map_or(MAX_FAULT_BYTES, Request::budget);
         let outcome = async { self.answer(request.get(verb), verb, &params?).await }.await;
         envelope(id, outcome.map_err(|error| fault(&error, budget)))
+    }
+
+    /// Does work that waits for the disk or the workspace on a thread of its own, so that other requests go on.
+    pub(crate) async fn apart<T: Send + 'static>(
+        &self,
+        work: impl FnOnce(&Self) -> Result<T> + Send + 'static,
+    ) -> Result<T> {
+        let service = self.clone();
+        let done = tokio::task::spawn_blocking(move || work(&service)).await;
+        done.map_err(|cause| Error::new(ErrorCode::Io, format!("the method stopped: {cause}")))?
     }
 
     async fn answer(&self, name: Option<Json>, verb: &str, request: &Request) -> Result<Json> {
@@ -145,5 +164,38 @@ async fn read_line(input: &mut (impl AsyncBufRead + Unpin)) -> std::io::Result<O
         if is_last {
             return Ok(first);
         }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[tokio::test]
+    #[expect(clippy::await_holding_lock, reason = "the lock stands for slow work")]
+    async fn a_request_that_waits_holds_up_no_other() {
+        let folder = tempfile::tempdir().unwrap();
+        let workspace = Workspace::open(folder.path(), Limits::default()).unwrap();
+        let service = Service::new(Router::new(), workspace);
+        let ragged = folder.path().join("ragged.csv");
+        std::fs::write(&ragged, "a,b\n1\n").unwrap();
+        let capture = format!(
+            r#"{{"method":"capture_inspection","params":{{"kind":"table","filename":{}}}}}"#,
+            Json::of(&ragged).unwrap()
+        );
+        let list = br#"{"method":"selections"}"#;
+
+        let reading = service.workspace.read();
+        assert_eq!(service.reply(list).await.get("ok"), Some(true.into()));
+        drop(reading);
+
+        let changing = service.workspace.write();
+        let (waited, refused) = tokio::join!(service.reply(list), async {
+            let refused = service.reply(capture.as_bytes()).await;
+            drop(changing);
+            refused
+        });
+        assert_eq!(waited.get("ok"), Some(true.into()));
+        assert_eq!(refused.at("/fault/code").unwrap().plain(), "invalid_source");
     }
 }

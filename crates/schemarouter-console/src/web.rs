@@ -1,7 +1,5 @@
 //! The web console: its files, which are built in, and one endpoint for the table of methods.
 
-use std::sync::Arc;
-
 use axum::{
     Router,
     body::Bytes,
@@ -82,12 +80,12 @@ impl Console {
         let private = Router::new()
             .route("/api/inspection", post(inspection))
             .layer(DefaultBodyLimit::max(MAX_REQUEST_BYTES))
-            .with_state(Arc::new(service));
+            .with_state(service);
         self.server.serve(private, public, self.token).await
     }
 }
 
-async fn inspection(State(service): State<Arc<Service>>, body: Bytes) -> impl IntoResponse {
+async fn inspection(State(service): State<Service>, body: Bytes) -> impl IntoResponse {
     let reply = service.reply_to(&body, "action").await;
     (headers("application/json"), reply.text().to_owned())
 }

@@ -6,7 +6,10 @@ use schemarouter::{
 };
 use serde::Serialize;
 
-use super::{Handler::Local, Method};
+use super::{
+    Handler::{Exclusive, Shared},
+    Method,
+};
 use crate::request::Request;
 
 /// What every preset has beside its own viewer.
@@ -17,19 +20,19 @@ pub(super) const METHODS: &[Method] = &[
         name: "inspection_workspace",
         signature: "preset? resource_id?",
         summary: "Read the presets and the chosen preset and snapshot, or choose them.",
-        handler: Local(|workspace, _, request| present(workspace, request)),
+        handler: Exclusive(present),
     },
     Method {
         name: "document",
         signature: "",
         summary: "Read the source and revision of the plan request.",
-        handler: Local(|workspace, _, _| Json::of(&workspace.document())),
+        handler: Shared(|workspace, _| Json::of(&workspace.document())),
     },
     Method {
         name: "edit_source",
         signature: "expected_revision source",
         summary: "Replace the source of the plan request. Invalid JSON is kept as a draft.",
-        handler: Local(|workspace, _, request| {
+        handler: Exclusive(|workspace, request| {
             Json::of(
                 &workspace
                     .edit_source(request.get("expected_revision")?, request.get("source")?)?,
@@ -40,7 +43,7 @@ pub(super) const METHODS: &[Method] = &[
         name: "set_property",
         signature: "expected_revision name value?",
         summary: "Set one member of the plan request, or without a value remove it.",
-        handler: Local(|workspace, _, request| {
+        handler: Exclusive(|workspace, request| {
             let (expected, name): (_, String) =
                 (request.get("expected_revision")?, request.get("name")?);
             Json::of(&workspace.set_property(expected, &name, request.get("value")?)?)
@@ -50,7 +53,7 @@ pub(super) const METHODS: &[Method] = &[
         name: "undo",
         signature: "expected_revision",
         summary: "Take back the last edit of the source or of a property.",
-        handler: Local(|workspace, _, request| {
+        handler: Exclusive(|workspace, request| {
             Json::of(&workspace.undo(request.get("expected_revision")?)?)
         }),
     },
@@ -58,7 +61,7 @@ pub(super) const METHODS: &[Method] = &[
         name: "redo",
         signature: "expected_revision",
         summary: "Make the last edit that was undone again.",
-        handler: Local(|workspace, _, request| {
+        handler: Exclusive(|workspace, request| {
             Json::of(&workspace.redo(request.get("expected_revision")?)?)
         }),
     },

@@ -6,7 +6,7 @@ mod running;
 mod snapshots;
 
 use schemarouter::{
-    Error, ErrorCode, Json, Result, Router,
+    Error, ErrorCode, Json, Result,
     core::{BoxFuture, excerpt, listed},
     evidence::Workspace,
 };
@@ -28,8 +28,12 @@ struct Method {
 }
 
 enum Handler {
+    /// Shares the workspace with other readers.
+    Shared(fn(&Workspace, &Request) -> Result<Json>),
     /// Has the workspace to itself until it is done.
-    Local(fn(&mut Workspace, &Router, &Request) -> Result<Json>),
+    Exclusive(fn(&mut Workspace, &Request) -> Result<Json>),
+    /// Takes the workspace only for as long as it needs it, if at all.
+    Unlocked(fn(&Service, &Request) -> Result<Json>),
     /// May wait for the router, and leaves the workspace to others meanwhile.
     Calling(for<'a> fn(&'a Service, &'a Request) -> BoxFuture<'a, Result<Json>>),
 }
@@ -51,7 +55,7 @@ const OWN: Method = Method {
     name: "methods",
     signature: "",
     summary: "List every method with its parameters.",
-    handler: Handler::Local(|_, _, _| {
+    handler: Handler::Unlocked(|_, _| {
         let listing = |method: &Method| Listing {
             name: method.name,
             summary: method.summary,
@@ -83,9 +87,24 @@ pub(crate) async fn call(service: &Service, name: &str, request: &Request) -> Re
         .suggesting(name, all().map(|method| method.name))
     })?;
     method.check(request)?;
+    let request = request.clone();
     match method.handler {
-        Handler::Local(handle) => handle(&mut service.workspace.lock(), &service.router, request),
-        Handler::Calling(handle) => handle(service, request).await,
+        Handler::Shared(handle) => {
+            service
+                .apart(move |service| handle(&service.workspace.read(), &request))
+                .await
+        }
+        Handler::Exclusive(handle) => {
+            service
+                .apart(move |service| handle(&mut service.workspace.write(), &request))
+                .await
+        }
+        Handler::Unlocked(handle) => {
+            service
+                .apart(move |service| handle(service, &request))
+                .await
+        }
+        Handler::Calling(handle) => handle(service, &request).await,
     }
 }
 

@@ -2,7 +2,10 @@
 
 use schemarouter::{Json, evidence::Selection};
 
-use super::{Handler::Local, Method, delete};
+use super::{
+    Handler::{Exclusive, Shared},
+    Method, delete,
+};
 
 pub(super) const METHODS: &[Method] = &[
     Method {
@@ -12,7 +15,7 @@ pub(super) const METHODS: &[Method] = &[
                   table-range {rowStart, rowEnd, columnStart, columnEnd}; \
                   series-interval {rowStart, rowEnd, xColumn, yColumn}; json-pointer {pointer}; \
                   image-pixel {point}; native-subelement {object, face or site, point}.",
-        handler: Local(|workspace, _, request| {
+        handler: Exclusive(|workspace, request| {
             let selection = Selection::read(request.get("kind")?, &request.get("selection")?)?;
             let resource: String = request.get("resource_id")?;
             Json::of(&workspace.reference(&resource, request.get("revision")?, selection)?)
@@ -22,7 +25,7 @@ pub(super) const METHODS: &[Method] = &[
         name: "selections",
         signature: "page",
         summary: "List every reference, and whether it is stale.",
-        handler: Local(|workspace, _, request| {
+        handler: Shared(|workspace, request| {
             request.paged(&workspace.references().collect::<Vec<_>>())
         }),
     },
@@ -30,7 +33,7 @@ pub(super) const METHODS: &[Method] = &[
         name: "inspect_selection",
         signature: "reference_id page",
         summary: "Read a reference with its exact evidence, even after its snapshot was replaced.",
-        handler: Local(|workspace, _, request| {
+        handler: Shared(|workspace, request| {
             Json::of(
                 &workspace.observe_citation(
                     &request.get::<String>("reference_id")?,
@@ -43,7 +46,7 @@ pub(super) const METHODS: &[Method] = &[
         name: "delete_selection",
         signature: "reference_id",
         summary: "Delete a reference that no saved context cites. Its id is not used again.",
-        handler: Local(|workspace, _, request| {
+        handler: Exclusive(|workspace, request| {
             delete(request, "reference_id", |id| workspace.delete_reference(id))
         }),
     },
@@ -51,7 +54,7 @@ pub(super) const METHODS: &[Method] = &[
         name: "save_context",
         signature: "segments",
         summary: "Save a request made of {text} and {reference} segments. It is sent nowhere.",
-        handler: Local(|workspace, _, request| {
+        handler: Exclusive(|workspace, request| {
             Json::of(&workspace.save_context(request.get("segments")?)?)
         }),
     },
@@ -59,7 +62,7 @@ pub(super) const METHODS: &[Method] = &[
         name: "contexts",
         signature: "page",
         summary: "List the saved contexts.",
-        handler: Local(|workspace, _, request| {
+        handler: Shared(|workspace, request| {
             request.paged(&workspace.contexts().collect::<Vec<_>>())
         }),
     },
@@ -67,7 +70,7 @@ pub(super) const METHODS: &[Method] = &[
         name: "delete_context",
         signature: "context_id",
         summary: "Delete a saved context.",
-        handler: Local(|workspace, _, request| {
+        handler: Exclusive(|workspace, request| {
             delete(request, "context_id", |id| workspace.delete_context(id))
         }),
     },

@@ -7,7 +7,7 @@ use schemarouter::{
 };
 
 use super::{
-    Handler::{Calling, Local},
+    Handler::{Calling, Exclusive, Unlocked},
     Method, delete,
 };
 use crate::{
@@ -33,16 +33,16 @@ pub(super) const METHODS: &[Method] = &[
         name: "receipts",
         signature: "page",
         summary: "List the receipts of kept runs, oldest first.",
-        handler: Local(|workspace, _, request| request.paged(&workspace.runs().receipts()?)),
+        handler: Unlocked(|service, request| request.paged(&service.runs.receipts()?)),
     },
     Method {
         name: "inspect_result",
         signature: "resource_id page",
         summary: "Read a kept result: its receipt, plan, data and attachments.",
-        handler: Local(|workspace, _, request| {
+        handler: Unlocked(|service, request| {
             request.paged(
-                &workspace
-                    .runs()
+                &service
+                    .runs
                     .inspect(&request.get::<String>("resource_id")?)?,
             )
         }),
@@ -51,16 +51,20 @@ pub(super) const METHODS: &[Method] = &[
         name: "verify",
         signature: "resource_id?",
         summary: "Recheck a reference, snapshot, run or result, or everything, and report schema drift. It calls no tool.",
-        handler: Local(|workspace, router, request| {
+        handler: Unlocked(|service, request| {
             let id: Option<String> = request.get("resource_id")?;
-            Json::of(&verify(workspace, router, id.as_deref())?)
+            Json::of(&verify(
+                &service.workspace.read(),
+                &service.router,
+                id.as_deref(),
+            )?)
         }),
     },
     Method {
         name: "delete_run",
         signature: "run_id",
         summary: "Delete a kept run from which no snapshot was made.",
-        handler: Local(|workspace, _, request| {
+        handler: Exclusive(|workspace, request| {
             delete(request, "run_id", |id| workspace.delete_run(id))
         }),
     },
@@ -73,8 +77,10 @@ fn plan_request(source: &str) -> Result<PlanRequest> {
 }
 
 async fn preview(service: &Service, request: &Request) -> Result<Json> {
-    let draft: Option<String> = request.get("source")?;
-    let source = draft.unwrap_or_else(|| service.workspace.lock().document().source);
+    let source = match request.get("source")? {
+        Some(draft) => draft,
+        None => authored(service, None).await?,
+    };
     let plan = service.router.plan(&plan_request(&source)?).await?;
     request.paged(&plan)
 }
@@ -99,7 +105,7 @@ async fn run(service: &Service, request: &Request) -> Result<Json> {
         max_pages: request.get::<Option<u16>>("max_pages")?.map(usize::from),
         ..RunOptions::default()
     };
-    let (router, runs) = (&service.router, service.workspace.lock().runs().clone());
+    let router = &service.router;
     let (intent, run) = if let Some(route) = request.get("route")? {
         let mut call = Call {
             arguments,
@@ -117,7 +123,7 @@ async fn run(service: &Service, request: &Request) -> Result<Json> {
                 fields,
                 ..PlanRequest::new(query)
             },
-            None => given_or_authored(service, request)?,
+            None => given_or_authored(service, request).await?,
         };
         let plan = router.plan(&wanted).await?;
         (
@@ -125,7 +131,9 @@ async fn run(service: &Service, request: &Request) -> Result<Json> {
             router.run(&plan, &options).await?,
         )
     };
-    let kept = intent.keep(router, &run, &runs);
+    let keep =
+        move |service: &Service| Ok((intent.keep(&service.router, &run, &service.runs), run));
+    let (kept, run) = service.apart(keep).await?;
     // Traces are a record beside the receipt, and their failure is none of the run's.
     router.flush().await.unwrap_or_default();
     match run.error {
@@ -134,17 +142,19 @@ async fn run(service: &Service, request: &Request) -> Result<Json> {
     }
 }
 
-fn given_or_authored(service: &Service, request: &Request) -> Result<PlanRequest> {
-    if let Some(given) = request.get("request")? {
-        return Ok(given);
+async fn given_or_authored(service: &Service, request: &Request) -> Result<PlanRequest> {
+    match request.get("request")? {
+        Some(given) => Ok(given),
+        None => plan_request(&authored(service, request.get("expected_revision")?).await?),
     }
-    let workspace = service.workspace.lock();
-    let expected = request.get::<Option<u64>>("expected_revision")?;
-    plan_request(
-        &expected
-            .map_or_else(|| Ok(workspace.document()), |at| workspace.document_at(at))?
-            .source,
-    )
+}
+
+async fn authored(service: &Service, expected: Option<u64>) -> Result<String> {
+    let read = move |service: &Service| {
+        let workspace = service.workspace.read();
+        expected.map_or_else(|| Ok(workspace.document()), |at| workspace.document_at(at))
+    };
+    Ok(service.apart(read).await?.source)
 }
 
 fn with_way_out(error: Error) -> Error {

@@ -4,12 +4,16 @@ use std::path::PathBuf;
 
 use schemarouter::{
     Json, Result,
-    evidence::{Axes, Descriptor, Kind, Placement, Reading, Snapshot, Source, Workspace},
+    evidence::{Axes, Descriptor, Draft, Kind, Placement, Reading, Snapshot, Source, Workspace},
 };
 use serde::Deserialize;
 
-use super::{Handler::Local, Method, delete};
+use super::{
+    Handler::{Exclusive, Shared, Unlocked},
+    Method, delete,
+};
 use crate::{
+    Service,
     request::{Request, usage},
     samples,
 };
@@ -19,7 +23,7 @@ pub(super) const METHODS: &[Method] = &[
         name: "inspection_resources",
         signature: "page",
         summary: "List the current revision of every snapshot, oldest first.",
-        handler: Local(|workspace, _, request| {
+        handler: Shared(|workspace, request| {
             request.paged(&workspace.snapshots().collect::<Vec<_>>())
         }),
     },
@@ -29,28 +33,28 @@ pub(super) const METHODS: &[Method] = &[
                     units_row? unnamed_columns? literal_quotes? decimal? pointer?",
         summary: "Capture a local file as text, table, json, image, mesh or structure; \
                   or replace a snapshot, given its current revision.",
-        handler: Local(|workspace, _, request| capture(workspace, request)),
+        handler: Unlocked(capture),
     },
     Method {
         name: "snapshot_resource",
         signature: "resource_id kind pointer? decimal?",
         summary: "Verify a kept result, and capture it, or its part at `pointer`.",
-        handler: Local(|workspace, _, request| {
+        handler: Unlocked(|service, request| {
             let (id, pointer): (String, String) = (
                 request.get("resource_id")?,
                 request.get_or_default("pointer")?,
             );
             let kind = request.get("kind")?;
-            let mut source = workspace.runs().source(&id, kind, &pointer)?;
+            let mut source = service.runs.source(&id, kind, &pointer)?;
             source.reading.decimal = request.get("decimal")?;
-            Json::of(&workspace.capture(source, kind, Placement::Shared)?)
+            retain(service, source, kind, Placement::Shared)
         }),
     },
     Method {
         name: "load_fixtures",
         signature: "",
         summary: "Capture one example of each kind, labelled as synthetic.",
-        handler: Local(|workspace, _, _| {
+        handler: Exclusive(|workspace, _| {
             let capture = |(source, kind)| workspace.capture(source, kind, Placement::Shared);
             Json::of(
                 &samples::all()?
@@ -64,13 +68,13 @@ pub(super) const METHODS: &[Method] = &[
         name: "inspect_snapshot",
         signature: "resource_id revision view columns? x_column? y_column? decimal? page",
         summary: "Read a page of the view text, table, series, json, geometry or image.",
-        handler: Local(|workspace, _, request| inspect(&open(workspace, request)?, request)),
+        handler: Shared(|workspace, request| inspect(&open(workspace, request)?, request)),
     },
     Method {
         name: "find_in_snapshot",
         signature: "resource_id revision query match_case? offset? limit? max_bytes?",
         summary: "Search text, a table or JSON. Each hit has the `kind` and `selection` to reference it.",
-        handler: Local(|workspace, _, request| {
+        handler: Shared(|workspace, request| {
             let (query, match_case): (String, _) =
                 (request.get("query")?, request.get_or_default("match_case")?);
             Json::of(&open(workspace, request)?.find(&query, match_case, request.slice()?)?)
@@ -80,7 +84,7 @@ pub(super) const METHODS: &[Method] = &[
         name: "summarize_columns",
         signature: "resource_id revision decimal? offset? limit? max_bytes?",
         summary: "Count what each column of a table holds, with its least, greatest and mean number.",
-        handler: Local(|workspace, _, request| {
+        handler: Shared(|workspace, request| {
             Json::of(
                 &open(workspace, request)?.summaries(request.slice()?, request.get("decimal")?)?,
             )
@@ -90,7 +94,7 @@ pub(super) const METHODS: &[Method] = &[
         name: "outline_series",
         signature: "resource_id revision x_column y_column decimal? row_start? row_end?",
         summary: "Reduce a series, or the rows from `row_start` to `row_end`, to its ends and peaks for a plot.",
-        handler: Local(|workspace, _, request| {
+        handler: Shared(|workspace, request| {
             let end: Option<usize> = request.get("row_end")?;
             let rows = match (request.get::<Option<usize>>("row_start")?, end) {
                 (Some(_), None) => return Err(usage("`row_start` goes with `row_end`")),
@@ -103,7 +107,7 @@ pub(super) const METHODS: &[Method] = &[
         name: "delete_snapshot",
         signature: "resource_id",
         summary: "Delete a snapshot that no reference cites, with all of its revisions.",
-        handler: Local(|workspace, _, request| {
+        handler: Exclusive(|workspace, request| {
             delete(request, "resource_id", |id| workspace.delete_snapshot(id))
         }),
     },
@@ -120,7 +124,7 @@ enum View {
     Image,
 }
 
-fn capture(workspace: &mut Workspace, request: &Request) -> Result<Json> {
+fn capture(service: &Service, request: &Request) -> Result<Json> {
     let placement = match (
         request.get("resource_id")?,
         request.get("expected_revision")?,
@@ -144,8 +148,13 @@ fn capture(workspace: &mut Workspace, request: &Request) -> Result<Json> {
         pointer: request.get("pointer")?,
     };
     let (path, kind): (PathBuf, Kind) = (request.get("filename")?, request.get("kind")?);
-    let source = Source::file(&path, &workspace.limits())?.read_as(reading);
-    Json::of(&workspace.capture(source, kind, placement)?)
+    let source = Source::file(&path, &service.limits)?.read_as(reading);
+    retain(service, source, kind, placement)
+}
+
+fn retain(service: &Service, source: Source, kind: Kind, placement: Placement) -> Result<Json> {
+    let draft = Draft::read(source, kind, &service.limits)?;
+    Json::of(&service.workspace.write().retain(draft, placement)?)
 }
 
 fn open<'a>(workspace: &'a Workspace, request: &Request) -> Result<Snapshot<'a>> {
