@@ -210,3 +210,16 @@ def test_the_request_is_edited_run_and_survives(schemarouter, page, folder, tmp_
         expect(query).to_have_value("get the salt crystal")
     with service(schemarouter, folder) as agent:
         assert "flow" in agent("redo", expected_revision=5)["source"]
+
+
+def test_reading_options_hold_for_one_file(page, url, tmp_path):
+    (tmp_path / "frame.csv").write_text("Run 7\n,flow\n0,2.5\n")
+    (tmp_path / "plain.csv").write_text("depth,site\nshallow,weir\ndeep,dam\n")
+    page.goto(url)
+    page.get_by_text("Reading options").click()
+    page.get_by_label("header_row").fill("2")
+    page.get_by_label("unnamed_columns").check()
+    capture(page, tmp_path / "frame.csv", "table")
+    expect(page.locator("#viewer thead th")).to_have_text(["#", "column 0", "flow"])
+    capture(page, tmp_path / "plain.csv", "table")
+    expect(page.locator("#viewer thead th")).to_have_text(["#", "depth", "site"])

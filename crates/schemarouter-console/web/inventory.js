@@ -80,8 +80,17 @@ async function capture(replaced) {
     resource_id: replaced?.id,
     expected_revision: replaced?.revision,
   });
+  // One file's `header_row` would silently drop the first rows of the next.
+  form.filename.addEventListener("input", clearReadingOptions, { once: true });
   await show(snapshot);
   notify("good", `${replaced ? "Replaced with" : "Captured"} ${snapshot.name}.`);
+}
+
+function clearReadingOptions() {
+  for (const input of form.querySelector("details")?.querySelectorAll("input") ?? []) {
+    if (input.type === "checkbox") input.checked = false;
+    else input.value = "";
+  }
 }
 
 /** @param {number} bytes */
