@@ -128,6 +128,13 @@ fn cells_stay_as_written_and_what_was_assumed_is_noted() {
             "empty cells, were passed over: 1",
         ),
         ("v\r\n1\r\n\"\"\r\n3\r\n\r\n", "{}", "v/1//3", ""),
+        ("t,v\ns,V\n1,2\n", "{}", "t|v/s|V/1|2", "`units_row`"),
+        (
+            "Run,May\nt,v\n1,2\n",
+            "{}",
+            "Run|May/t|v/1|2",
+            "`header_row` 2",
+        ),
         ("Ann,30\nBo,25\n", "{}", "Ann|30/Bo|25", "`header_row` 0"),
         (
             "land,2020\nPeru,1\n",

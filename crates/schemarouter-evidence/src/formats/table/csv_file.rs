@@ -33,6 +33,8 @@ struct Header {
 struct Remarks {
     /// The line of a header that may be a row of data.
     doubtful_header: Option<usize>,
+    /// The line of a first row that may hold units, or the names below a title.
+    doubtful_row: Option<usize>,
     blank_rows: usize,
     /// Between the rows of a single column, where each may be an empty cell.
     blank_lines: usize,
@@ -67,6 +69,7 @@ pub(crate) fn of_csv<'a>(
         last_end = scanner.end_of_cells();
         has_row = scanner.advance();
     }
+    remarks.doubtful_row = (has_row && is_words_above_numbers(&scanner)).then(|| scanner.line());
     let width = header.width_of_rows(&scanner);
     let (mut cuts, mut marks) = (Cuts::default(), MarksSeen::default());
     let mut survey = Survey::new(header.names.len(), reading.decimal);
@@ -111,6 +114,9 @@ impl Remarks {
         let notes = [
             self.doubtful_header.map(|line| {
                 format!("line {line} was taken for the header; if it is data, pass `header_row` 0")
+            }),
+            self.doubtful_row.map(|line| {
+                format!("line {line} was taken for data; if it holds units or names, pass `units_row` or `header_row` {line}")
             }),
             counted("rows without any value were passed over", self.blank_rows),
             counted(
@@ -271,6 +277,15 @@ fn is_figure(cell: &str) -> bool {
             .bytes()
             .all(|byte| byte.is_ascii_digit() || b"+-./: TZ".contains(&byte));
     is_stamp || is_number(cell)
+}
+
+/// Whether a row has no number, and a word where the next row has one.
+fn is_words_above_numbers(row: &Scanner<'_>) -> bool {
+    let mut next = Scanner::new(row.text, row.span.end, row.dialect);
+    let is_label = |(own, below): (&str, &str)| !own.trim().is_empty() && is_number(below.trim());
+    !row.cells.iter().any(|cell| is_figure(cell.trim()))
+        && next.advance()
+        && row.cells.iter().zip(&next.cells).any(is_label)
 }
 
 fn check_quotes(scanner: &Scanner<'_>, is_spaced: bool) -> Result<()> {
