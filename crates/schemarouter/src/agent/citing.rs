@@ -1,12 +1,15 @@
 //! The tools that a workspace adds. A result stays in memory alone until the agent cites it.
 
-use std::path::{Path, PathBuf};
+use std::{
+    path::{Path, PathBuf},
+    sync::Arc,
+};
 
-use parking_lot::Mutex;
+use parking_lot::RwLock;
 use schemarouter_core::{Error, ErrorCode, Json, Result, excerpt};
 use schemarouter_evidence::{
-    Cells, Descriptor, Draft, Kind, Placement, Pointer, Publication, Reading, Selection, Slice,
-    Snapshot, Source, Workspace,
+    Cells, Descriptor, Draft, Kind, Limits, Placement, Pointer, Publication, Reading, Selection,
+    Slice, Snapshot, Source, Workspace,
 };
 use serde::Deserialize;
 
@@ -19,7 +22,8 @@ const PREVIEW_CHARACTERS: usize = 300;
 
 #[derive(Debug)]
 pub(super) struct Citing {
-    workspace: Mutex<Workspace>,
+    workspace: Arc<RwLock<Workspace>>,
+    limits: Limits,
     folders: Folders,
 }
 
@@ -63,7 +67,8 @@ impl Toolbox {
     pub fn with_workspace(self, folder: &Path, settings: &Settings) -> Result<Self> {
         let citing = Some(Citing {
             folders: settings.resolved_folders()?,
-            workspace: Mutex::new(Workspace::open(folder, settings.limits())?),
+            workspace: Arc::new(RwLock::new(Workspace::open(folder, settings.limits())?)),
+            limits: settings.limits(),
         });
         Ok(Self { citing, ..self })
     }
@@ -76,46 +81,94 @@ impl Citing {
         })
     }
 
-    pub(super) fn call(&self, tool: &str, input: &Json, toolbox: &Toolbox) -> Option<Result<Json>> {
+    pub(super) async fn call(
+        &self,
+        tool: &str,
+        input: &Json,
+        toolbox: &Toolbox,
+    ) -> Option<Result<Json>> {
         Some(match tool {
-            "cite" => read(input).and_then(|cite| self.cite(cite, toolbox)),
-            "read_citation" => read(input).and_then(|ReadCitation { id }| {
-                let workspace = self.workspace.lock();
-                workspace.verify(Some(&id))?;
-                toolbox
-                    .kept
-                    .fit_object(&Json::of(&workspace.citation(&id)?)?)
-            }),
-            "capture_file" => read(input).and_then(|capture| self.capture(capture)),
-            "read_snapshot" => {
-                read(input).and_then(|part| self.read(part, toolbox.kept.result_bytes()))
-            }
+            "cite" => self.cite(input, toolbox).await,
+            "read_citation" => self.read_citation(input, toolbox).await,
+            "capture_file" => self.capture(input).await,
+            "read_snapshot" => self.read_snapshot(input, toolbox.kept.result_bytes()).await,
             _ => return None,
         })
     }
 
-    fn cite(&self, cite: Cite, toolbox: &Toolbox) -> Result<Json> {
-        let mut workspace = self.workspace.lock();
-        let kind = match (&cite.quote, cite.rows) {
+    async fn cite(&self, input: &Json, toolbox: &Toolbox) -> Result<Json> {
+        let cite: Cite = read(input)?;
+        let run = cite
+            .result
+            .as_deref()
+            .map(|id| toolbox.kept.run_of(id))
+            .transpose()?;
+        self.apart(move |workspace| cite.make(run, &mut workspace.write()))
+            .await
+    }
+
+    async fn read_citation(&self, input: &Json, toolbox: &Toolbox) -> Result<Json> {
+        let ReadCitation { id } = read(input)?;
+        let citation = self.apart(move |workspace| {
+            let workspace = workspace.read();
+            workspace.verify(Some(&id))?;
+            Json::of(&workspace.citation(&id)?)
+        });
+        toolbox.kept.fit_object(&citation.await?)
+    }
+
+    async fn capture(&self, input: &Json) -> Result<Json> {
+        let Capture {
+            filename,
+            kind,
+            reading,
+        } = read(input)?;
+        let (path, limits) = (self.folders.admit(&filename)?, self.limits);
+        self.apart(move |workspace| {
+            let source = Source::file(&path, &limits)?.read_as(reading.unwrap_or_default());
+            let draft = Draft::read(source, kind, &limits)?;
+            Json::of(&workspace.write().retain(draft, Placement::Shared)?)
+        })
+        .await
+    }
+
+    async fn read_snapshot(&self, input: &Json, budget: usize) -> Result<Json> {
+        let part: ReadSnapshot = read(input)?;
+        self.apart(move |workspace| part.page(&workspace.read(), budget))
+            .await
+    }
+
+    /// Waits for the disk or the workspace on a thread of its own, so that other requests go on.
+    async fn apart(
+        &self,
+        work: impl FnOnce(&RwLock<Workspace>) -> Result<Json> + Send + 'static,
+    ) -> Result<Json> {
+        let workspace = Arc::clone(&self.workspace);
+        let done = tokio::task::spawn_blocking(move || work(&workspace)).await;
+        done.map_err(|cause| Error::new(ErrorCode::Io, format!("the tool stopped: {cause}")))?
+    }
+}
+
+impl Cite {
+    fn make(&self, run: Option<Publication>, workspace: &mut Workspace) -> Result<Json> {
+        let kind = match (&self.quote, self.rows) {
             (Some(_), Some(_)) => return Err(usage("give `quote` or `rows`, not both")),
             (Some(_), None) => Kind::Text,
             (None, Some(_)) => Kind::Table,
             (None, None) => Kind::Json,
         };
-        let (Descriptor { id, revision, .. }, selection) = match (&cite.result, &cite.snapshot) {
-            (None, Some(_)) if kind != Kind::Json && !cite.pointer().is_empty() => {
+        let (Descriptor { id, revision, .. }, selection) = match (run, &self.snapshot) {
+            (None, Some(_)) if kind != Kind::Json && !self.pointer().is_empty() => {
                 return Err(usage(
                     "in a `snapshot`, `pointer` goes without `quote` and `rows`",
                 ));
             }
             (None, Some(id)) => {
                 let current = workspace.current(id)?.clone();
-                let selection = cite.selection(&workspace.snapshot(id, current.revision)?)?;
+                let selection = self.selection(&workspace.snapshot(id, current.revision)?)?;
                 (current, selection)
             }
-            (Some(result), None) => {
-                cite.retain(&toolbox.kept.run_of(result)?, kind, &mut workspace)?
-            }
+            (Some(run), None) => self.retain(&run, kind, workspace)?,
             _ => return Err(usage("give either `result` or `snapshot`")),
         };
         let reference = workspace.reference(&id, revision, selection)?;
@@ -131,40 +184,6 @@ impl Citing {
         ]))
     }
 
-    fn capture(
-        &self,
-        Capture {
-            filename,
-            kind,
-            reading,
-        }: Capture,
-    ) -> Result<Json> {
-        let mut workspace = self.workspace.lock();
-        let source = Source::file(&self.folders.admit(&filename)?, &workspace.limits())?;
-        let source = source.read_as(reading.unwrap_or_default());
-        Json::of(&workspace.capture(source, kind, Placement::Shared)?)
-    }
-
-    fn read(&self, part: ReadSnapshot, budget: usize) -> Result<Json> {
-        let workspace = self.workspace.lock();
-        let Descriptor {
-            id, revision, kind, ..
-        } = workspace.current(&part.snapshot)?;
-        let snapshot = workspace.snapshot(id, *revision)?;
-        let slice = Slice {
-            budget,
-            ..Slice::at(part.offset.unwrap_or(0))
-        };
-        match (part.find.filter(|words| !words.is_empty()), kind) {
-            (Some(words), _) => Json::of(&snapshot.find(&words, false, slice)?),
-            (None, Kind::Table) => Json::of(&snapshot.table(slice, part.columns)?),
-            (None, Kind::Json) => snapshot.json(slice, &part.pointer.unwrap_or_default()),
-            (None, _) => Json::of(&snapshot.text(slice)?),
-        }
-    }
-}
-
-impl Cite {
     fn pointer(&self) -> &str {
         self.pointer.as_deref().unwrap_or_default()
     }
@@ -227,6 +246,25 @@ impl Cite {
                     .with_hint("quote more, or pass `occurrence`"))
             }
             Some(hit) => Ok(hit.selection),
+        }
+    }
+}
+
+impl ReadSnapshot {
+    fn page(self, workspace: &Workspace, budget: usize) -> Result<Json> {
+        let Descriptor {
+            id, revision, kind, ..
+        } = workspace.current(&self.snapshot)?;
+        let snapshot = workspace.snapshot(id, *revision)?;
+        let slice = Slice {
+            budget,
+            ..Slice::at(self.offset.unwrap_or(0))
+        };
+        match (self.find.filter(|words| !words.is_empty()), kind) {
+            (Some(words), _) => Json::of(&snapshot.find(&words, false, slice)?),
+            (None, Kind::Table) => Json::of(&snapshot.table(slice, self.columns)?),
+            (None, Kind::Json) => snapshot.json(slice, &self.pointer.unwrap_or_default()),
+            (None, _) => Json::of(&snapshot.text(slice)?),
         }
     }
 }

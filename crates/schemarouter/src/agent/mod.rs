@@ -176,7 +176,8 @@ impl Toolbox {
             _ => self
                 .citing
                 .as_ref()?
-                .call(tool, input, self)?
+                .call(tool, input, self)
+                .await?
                 .map(Answer::of),
         };
         Some(answered.unwrap_or_else(|error| Answer {
