@@ -6,7 +6,8 @@ mod tools;
 use std::path::Path;
 
 use schemarouter_core::{
-    Error, ErrorCode, Expected, Json, Registration, Result, Tool, ToolKey, Trust,
+    Error, ErrorCode, Expected, Json, Registration, Result, Tool, ToolKey, ToolSpec, Trust,
+    schema::Bundler,
 };
 use schemarouter_store::PythonFile;
 use serde::Serialize;
@@ -23,6 +24,12 @@ pub struct Copied {
 }
 
 impl Router {
+    /// Reads a `ToolSpec` in the JSON form that Python gives it, for [`add_tool`](Self::add_tool) or
+    /// [`declare`](Self::declare).
+    pub fn read_python_tool(document: &Json) -> Result<ToolSpec> {
+        Ok(tools::read(document.text())?.0)
+    }
+
     /// Copies the tools and runs of a file that Python schemarouter 0.6 wrote. The file is left as it is,
     /// and is checked whole before anything is stored. Importing it again changes nothing.
     pub async fn import(&self, path: &Path, if_exists: IfExists) -> Result<Copied> {
@@ -37,7 +44,10 @@ impl Router {
         };
         let mut tools: Vec<(Tool, String)> = Vec::new();
         file.tools(|key, document| {
-            tools.push(tools::read(document).map_err(|error| about("tool")(key, error))?);
+            let read = tools::read(document).and_then(|(spec, adapter)| {
+                Ok((Tool::new(Bundler::normalize_spec(spec)?)?, adapter))
+            });
+            tools.push(read.map_err(|error| about("tool")(key, error))?);
             Ok(())
         })?;
         let mut runs = 0;

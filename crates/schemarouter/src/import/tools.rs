@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 
 use schemarouter_core::{
     BodyPresence, BodySpec, Definitions, Effect, EndpointSpec, FieldSpec, Json, Location,
-    ParameterSpec, Provenance, Result, Schema, Tool, ToolSpec, public_url, schema::Bundler,
+    ParameterSpec, Provenance, Result, Schema, ToolSpec, public_url,
 };
 use serde::Deserialize;
 
@@ -31,6 +31,9 @@ struct ToolDocument {
     source_type: Option<String>,
     license: Option<String>,
     metadata: Members,
+    /// Python 0.6 has none; the `schemarouter-rs` package shares schemas through them.
+    #[serde(default)]
+    definitions: Definitions,
 }
 
 #[derive(Deserialize)]
@@ -73,7 +76,7 @@ struct FieldDocument {
 }
 
 /// The tool, and the kind of adapter that read it.
-pub(super) fn read(document: &str) -> Result<(Tool, String)> {
+pub(super) fn read(document: &str) -> Result<(ToolSpec, String)> {
     let ToolDocument {
         name,
         namespace,
@@ -82,6 +85,7 @@ pub(super) fn read(document: &str) -> Result<(Tool, String)> {
         source_type,
         license,
         mut metadata,
+        definitions,
     } = super::parse(document)?;
     for (_, value) in metadata.iter_mut().filter(|(key, _)| key.ends_with("_url")) {
         *value = value
@@ -124,17 +128,19 @@ pub(super) fn read(document: &str) -> Result<(Tool, String)> {
         Json::object(own.map(|endpoint| (&endpoint.name, Json::object(endpoint.metadata.clone())))),
     );
     spec.metadata = metadata;
-    let mut schemas = Schemas::default();
+    let mut schemas = Schemas {
+        definitions,
+        taken: None,
+    };
     spec.endpoints = endpoints
         .into_iter()
         .map(|endpoint| schemas.endpoint(endpoint))
         .collect::<Result<_>>()?;
     spec.definitions = schemas.definitions;
-    Ok((Tool::new(Bundler::normalize_spec(spec)?)?, adapter))
+    Ok((spec, adapter))
 }
 
 /// Python copies a description's components into every schema. Here they are shared again.
-#[derive(Default)]
 struct Schemas {
     definitions: Definitions,
     /// The components that were last taken.

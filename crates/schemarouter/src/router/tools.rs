@@ -26,6 +26,15 @@ pub enum IfExists {
     Replace,
 }
 
+impl IfExists {
+    fn expected(self) -> Expected {
+        match self {
+            Self::Refuse => Expected::Absent,
+            Self::Replace => Expected::Any,
+        }
+    }
+}
+
 /// A tool that was just added.
 #[derive(Debug, Clone, PartialEq, Serialize)]
 pub struct Added {
@@ -95,15 +104,7 @@ impl Router {
             refresh: imported.refresh,
         };
         let tool = Tool::new(imported.spec)?;
-        let record = self.put(
-            &tool,
-            registration,
-            if if_exists == IfExists::Replace {
-                Expected::Any
-            } else {
-                Expected::Absent
-            },
-        )?;
+        let record = self.put(&tool, registration, if_exists.expected())?;
         self.0.local.write().remove(&record.key);
         // The tool is added either way, and a plan that cannot get its vectors says so.
         if self.0.models.embedder.is_some()
@@ -124,13 +125,26 @@ impl Router {
     /// Registers a tool that this program describes and carries itself, so its effects are trusted. It
     /// takes the place of what an earlier run of the program stored under that name.
     pub fn add_tool(&self, spec: ToolSpec, invoker: Arc<dyn Invoker>) -> Result<()> {
+        self.declare(spec, Some(invoker), IfExists::Refuse)
+    }
+
+    /// Does as [`add_tool`](Self::add_tool), and can replace any tool. Without an invoker the tool waits
+    /// to be [bound](Self::bind), and a stored tool of its name counts as existing.
+    pub fn declare(
+        &self,
+        spec: ToolSpec,
+        invoker: Option<Arc<dyn Invoker>>,
+        if_exists: IfExists,
+    ) -> Result<()> {
         let tool = Tool::new(Bundler::normalize_spec(spec)?)?;
         let key = tool.key();
         let stored = self.with_snapshot(|snapshot| {
             Ok(snapshot.tool(key).ok().map(|tool| tool.record.clone()))
         })?;
         let earlier = stored.filter(|record| {
-            record.registration.adapter == NATIVE && !self.0.local.read().contains_key(key)
+            record.registration.adapter == NATIVE
+                && invoker.is_some()
+                && !self.0.local.read().contains_key(key)
         });
         if earlier.as_ref().is_none_or(|record| {
             record.fingerprint != tool.fingerprint()
@@ -141,22 +155,27 @@ impl Router {
                 trust: Trust::Trusted,
                 ..Registration::default()
             };
-            self.put(
-                &tool,
-                registration,
-                earlier.map_or(Expected::Absent, |record| {
-                    Expected::Revision(record.revision)
-                }),
-            )?;
+            let expected = earlier.map_or(if_exists.expected(), |record| {
+                Expected::Revision(record.revision)
+            });
+            self.put(&tool, registration, expected)?;
         }
-        self.0.local.write().insert(
-            key.clone(),
-            Bound {
-                tool_fingerprint: tool.fingerprint(),
-                invoker,
-            },
-        );
+        if let Some(invoker) = invoker {
+            self.0.local.write().insert(
+                key.clone(),
+                Bound {
+                    tool_fingerprint: tool.fingerprint(),
+                    invoker,
+                },
+            );
+        }
         Ok(())
+    }
+
+    /// Takes over the invokers that the program bound on another router, each for the tool as it was then.
+    pub fn adopt_bindings(&self, other: &Self) {
+        let bindings = other.0.local.read().clone();
+        self.0.local.write().extend(bindings);
     }
 
     /// Sends a registered tool's calls to `invoker`, for as long as the tool stays as it is now.

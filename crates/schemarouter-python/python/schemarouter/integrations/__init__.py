@@ -1,0 +1,17 @@
+"""Bridges to agent frameworks. Each needs its extra only when it is used."""
+
+from .langchain import to_langchain_meta_tools, to_langchain_tool, to_langchain_tools
+from .langgraph import LangGraphRequestFactory, LangGraphState, to_langgraph_node
+from .llamaindex import to_llamaindex_meta_tools, to_llamaindex_tool, to_llamaindex_tools
+
+__all__ = [
+    "to_langchain_meta_tools",
+    "to_langchain_tool",
+    "to_langchain_tools",
+    "LangGraphRequestFactory",
+    "LangGraphState",
+    "to_langgraph_node",
+    "to_llamaindex_meta_tools",
+    "to_llamaindex_tool",
+    "to_llamaindex_tools",
+]
