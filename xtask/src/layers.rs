@@ -25,6 +25,7 @@ const CRATES: &[(&str, u8, &[&str])] = &[
     ("-dashboard", 3, &["rusqlite"]),
     ("", 3, &["clap"]),
     ("-gateway", 4, &["clap"]),
+    ("-python", 4, &["clap"]),
     ("-cli", 5, &[]),
 ];
 
@@ -43,7 +44,7 @@ pub(crate) fn check() -> Result<()> {
         .as_array()
         .context("no packages")?
         .iter()
-        .filter(|package| package["publish"].is_null())
+        .filter(|package| package["publish"].is_null() || package["name"] == "schemarouter-python")
     {
         let name = package["name"].as_str().unwrap_or_default();
         let (_, layer, barred) = find(name).with_context(|| format!("{name} has no layer"))?;
@@ -51,7 +52,9 @@ pub(crate) fn check() -> Result<()> {
             .as_array()
             .into_iter()
             .flatten()
-            .filter(|dependency| dependency["kind"] != "dev");
+            .filter(|dependency| dependency["kind"] != "dev")
+            // The Python crate's optional ones only align features with the test build.
+            .filter(|dependency| name != "schemarouter-python" || dependency["optional"] != true);
         for dependency in dependencies.filter_map(|dependency| dependency["name"].as_str()) {
             let is_lower = find(dependency).is_none_or(|(_, theirs, _)| theirs < layer);
             ensure!(

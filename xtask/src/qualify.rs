@@ -35,6 +35,8 @@ pub(crate) enum Suite {
     Examples,
     /// ruff and mypy
     Python,
+    /// Builds the Python package's wheel, and tests it as installed
+    Wheel,
     /// Biome and `tsc --checkJs` on browser scripts and styles
     Scripts,
     /// The command against real servers, clients and a browser
@@ -82,7 +84,7 @@ impl Suite {
     /// The system programs that it needs.
     fn programs(self) -> &'static [&'static str] {
         match self {
-            Self::Python => &["python3"],
+            Self::Python | Self::Wheel => &["python3"],
             Self::Scripts => &["npm"],
             Self::Peers => &["python3", "npm", "git", "ps", "chromium"],
             _ => &[],
@@ -90,12 +92,6 @@ impl Suite {
     }
 
     fn run(self) -> Result<()> {
-        let python = |tool: &str, arguments: &str| {
-            Ok::<_, anyhow::Error>(command(
-                shell::python_environment("peers", "xtask/peers/requirements.txt")?.join(tool),
-                arguments,
-            ))
-        };
         match self {
             Self::Format => shell::run(&mut cargo("fmt --all --check")),
             Self::Layers => layers::check(),
@@ -112,9 +108,22 @@ impl Suite {
                 EXAMPLES.into_iter().try_for_each(run_example)
             }
             Self::Python => {
-                shell::run(&mut python("ruff", "check xtask")?)?;
-                shell::run(&mut python("ruff", "format --check xtask")?)?;
-                shell::run(&mut python("mypy", "--config-file xtask/pyproject.toml")?)
+                let bin = shell::package_environment()?;
+                for task in ["check", "format --check"] {
+                    let options = "--no-cache --config xtask/pyproject.toml crates examples xtask";
+                    shell::run(&mut command(bin.join("ruff"), &format!("{task} {options}")))?;
+                }
+                shell::run(&mut command(
+                    bin.join("mypy"),
+                    "--config-file xtask/pyproject.toml",
+                ))
+            }
+            Self::Wheel => {
+                let bin = shell::install_wheel("--features test-build --strip")?;
+                shell::run(&mut command(
+                    bin.join("pytest"),
+                    "--quiet crates/schemarouter-python/tests",
+                ))
             }
             Self::Scripts => {
                 let tools = shell::node_packages("scripts", "xtask/scripts/package.json")?;
@@ -136,8 +145,9 @@ impl Suite {
             }
             Self::Peers => {
                 build_for_running()?;
+                let bin = shell::python_environment("peers", "xtask/peers/requirements.txt")?;
                 shell::run(
-                    python("pytest", "--quiet xtask/peers")?
+                    command(bin.join("pytest"), "--quiet xtask/peers")
                         .env(
                             "NODE_PEERS",
                             shell::node_packages("peers", "xtask/peers/package.json")?,

@@ -27,7 +27,12 @@ pub(crate) fn command(program: impl AsRef<std::ffi::OsStr>, arguments: &str) -> 
 }
 
 pub(crate) fn cargo(arguments: &str) -> Command {
-    let mut cargo = command(env!("CARGO"), arguments);
+    builder(env!("CARGO"), arguments)
+}
+
+/// Cargo, or a program that runs it.
+fn builder(program: impl AsRef<std::ffi::OsStr>, arguments: &str) -> Command {
+    let mut cargo = command(program, arguments);
     // Build scripts watch these, so passing on xtask's own would make each build undo the last.
     for (name, _) in std::env::vars()
         .filter(|(name, _)| name.starts_with("CARGO_PKG_") || name.starts_with("CARGO_MANIFEST_"))
@@ -62,6 +67,34 @@ pub(crate) fn python_environment(name: &str, requirements: &str) -> Result<PathB
         run(command(bin.join("python"), "-m pip install --quiet --requirement").arg(requirements))?;
         fs_err::write(stamp, wanted)?;
     }
+    Ok(bin)
+}
+
+/// The `bin` folder of the environment that builds and checks the Python package.
+pub(crate) fn package_environment() -> Result<PathBuf> {
+    python_environment(
+        "package",
+        "crates/schemarouter-python/tests/requirements.txt",
+    )
+}
+
+/// Builds the Python package's wheel with these options of maturin, and installs it in that environment.
+pub(crate) fn install_wheel(options: &str) -> Result<PathBuf> {
+    let (bin, wheels) = (package_environment()?, target().join("python/wheels"));
+    if wheels.exists() {
+        fs_err::remove_dir_all(&wheels)?;
+    }
+    run(
+        builder(bin.join("maturin"), &format!("build {options} --out"))
+            .arg(&wheels)
+            .current_dir(root().join("crates/schemarouter-python"))
+            .env("CARGO_TARGET_DIR", target())
+            .env("PYO3_PYTHON", bin.join("python")),
+    )?;
+    let install = "-m pip install --quiet --force-reinstall --no-deps --no-index schemarouter-rs";
+    run(command(bin.join("python"), install)
+        .arg("--find-links")
+        .arg(wheels))?;
     Ok(bin)
 }
 

@@ -45,7 +45,8 @@ struct Settings {
     registry_file: Option<PathBuf>,
     traces_file: Option<PathBuf>,
     config_file: Option<PathBuf>,
-    model_folder: Option<PathBuf>,
+    /// The folder of a sentence model, and whether it may be without one.
+    model_folder: Option<(PathBuf, bool)>,
     policy: Option<Policy>,
     timeout: Option<f64>,
     has_approver: bool,
@@ -151,10 +152,16 @@ impl Parts {
         if let Some((name, fallback)) = settings.analyzer {
             builder = builder.analyzer(ModelQueryAnalyzer::new(PythonModel(name)), fallback);
         }
-        if let Some(folder) = &settings.model_folder
-            && let Some(model) = LocalModel::installed(folder)?
-        {
-            builder = builder.embedder(Arc::new(model));
+        if let Some((folder, is_optional)) = &settings.model_folder {
+            match LocalModel::installed(folder)? {
+                Some(model) => builder = builder.embedder(Arc::new(model)),
+                None if *is_optional => {}
+                None => {
+                    let message = format!("`{}` holds no sentence model", folder.display());
+                    return Err(Error::new(ErrorCode::Usage, message)
+                        .with_hint("`schemarouter model install` puts one in a home's `model`"));
+                }
+            }
         }
         let router = builder.build();
         Ok(Self {

@@ -4,8 +4,8 @@ use std::{collections::HashMap, sync::Arc};
 
 use schemarouter::{
     Error, ErrorCode, FieldPath, IfExists, Json, PlanRequest, Result, Route, Router, ToolKey,
-    core::{Invoker, RunEvent, RunFilter, RunId, Source, TraceStore},
-    inspect::{inspect_tool, inspect_trace, inspect_traces},
+    core::{Invoker, RunEvent, RunFilter, RunId, RunSummary, Source, TraceStore},
+    inspect::{TraceView, inspect_tool, inspect_trace, inspect_traces},
 };
 use serde::{Deserialize, Serialize, de::DeserializeOwned};
 
@@ -49,6 +49,7 @@ pub(crate) enum Request {
     Traces(Option<bool>, Option<usize>),
     Trace(RunId),
     Events(RunId),
+    Summary(Vec<RunEvent>),
 }
 
 pub(crate) fn read<T: DeserializeOwned>(json: &[u8]) -> Result<T> {
@@ -131,6 +132,7 @@ pub(crate) async fn perform(parts: &Arc<Parts>, request: Request, line: &Line) -
             value(inspect_traces(traces(router)?, &filter)?.traces)
         }
         Request::Trace(run) => value(inspect_trace(traces(router)?, &run)?.run),
+        Request::Summary(events) => value(RunSummary::of(&events).map(TraceView::from)),
         Request::Events(run) => {
             let events = traces(router)?.events(&run)?;
             let mut labels = Default::default();

@@ -45,7 +45,7 @@ class Session:
         hooks: ExecutionHooks | None = None,
     ) -> None:
         self._approver, self._hooks = approver, hooks or ExecutionHooks()
-        self._settings = {
+        self._settings: dict[str, Any] = {
             **(settings or {}),
             "has_approver": approver is not None,
             "before_hooks": len(self._hooks.before_call),
@@ -84,7 +84,8 @@ class Session:
         """A request that makes calls, under a run's settings."""
         checked = None if config is None else RunConfig.model_validate(config)
         whole = request(name, *given, checked and engine_config(checked))
-        return Work(self.engine, whole, read, self._callback, checked)
+        has_timeout = self._settings.get("timeout") is not None
+        return Work(self.engine, whole, read, self._callback, checked, has_timeout)
 
     def bind(self, invoker: Invoker, is_remote: bool, register: Callable[[object], str]) -> str:
         """Keeps `invoker` for the tool whose key `register` gives, once the engine has it."""

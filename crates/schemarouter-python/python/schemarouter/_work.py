@@ -26,18 +26,21 @@ class Work(Generic[T]):
         read: Callable[["Work[Any]", Message], T],
         callbacks: Callable[[Message], Callback] | None = None,
         config: RunConfig | None = None,
+        has_timeout: bool = False,
     ) -> None:
         self._engine = engine
         self._request = encode(request)
         self._read = read
         self._callbacks = callbacks
         self._config = config
+        budget = config and config.budget.max_elapsed_seconds
+        self._has_deadline = has_timeout or budget is not None
         self._causes: Causes = {}
         self._answering: dict[int, Future[None] | asyncio.Task[None]] = {}
 
     def result(self) -> T:
-        """Blocks for the value. The user's plain code runs on this thread, unless time is short."""
-        if self._config and self._config.budget.max_elapsed_seconds is not None:
+        """Blocks for the value. Plain code runs on this thread, unless the user set a deadline."""
+        if self._has_deadline:
             pumped = in_background(self._pump(None))
             try:
                 return self._value(pumped.result())

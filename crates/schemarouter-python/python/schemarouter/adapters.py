@@ -28,6 +28,8 @@ class AdapterContext:
     openapi_external_refs: bool = False
     timeout: float = 60.0
     """The router's time for one call."""
+    http_client: None = None
+    """A router has no client to lend, so an adapter makes its own."""
 
 
 @dataclass(frozen=True)

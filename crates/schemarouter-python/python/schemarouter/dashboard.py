@@ -17,7 +17,7 @@ _NOT_READ = "a dashboard is made of views as the `inspect` functions give them"
 def render_dashboard(
     registry: RegistryInspection, *, traces: Traces = (), live: RouterInspection | None = None
 ) -> str:
-    """The page for a registry, with some runs or a whole store. `live` says which tools are bound."""
+    """The page for a registry, with some runs or a whole store. `live` marks the bound tools."""
     with typed_refusals():
         return _snapshot(registry).render(_runs(traces), live.execution.bound_tools if live else [])
 

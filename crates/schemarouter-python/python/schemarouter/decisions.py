@@ -87,6 +87,4 @@ def decision_callback(backend: DecisionBackend, question: dict[str, Any]) -> Cal
         result = DecisionResult.model_validate(answer)
         return encode([] if result.abstained else [one.option_id for one in result.selections])
 
-    return Callback(
-        backend.decide, lambda: backend.decide(DecisionRequest(**question)), chosen_ids
-    )
+    return Callback(backend.decide, lambda: backend.decide(DecisionRequest(**question)), chosen_ids)

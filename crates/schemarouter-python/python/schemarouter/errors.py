@@ -1,6 +1,7 @@
 """The exceptions. Each keeps the engine's stable `code`, its `message` and its `hint`."""
 
 import json
+import re
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from typing import Any
@@ -155,12 +156,13 @@ _SPELLINGS = {
     "--allow-destructive": "ExecutionPolicy(allow_destructive=True)",
     "--allow-unclassified`": "ExecutionPolicy(allow_unclassified_remote=True)`, "
     "or declare a function with `read_only=`",
-    "`allow` under [policy] in config.toml": "the policy's `allow`",
+    r"`allow` under \[policy] in config.toml": "the policy's `allow`",
     "`deny` in config.toml": "the policy's `deny`",
-    "`timeout_seconds` under [limits] in config.toml": "the router's `timeout`",
+    r"`timeout_seconds` under \[limits] in config.toml": "the router's `timeout`",
     "give the run an approver": "give the router an `approval_callback`",
+    r"schemarouter trust ([^`]+)": r'router.trust("\1")',
     "Router::bind": "router.executor.bind",
-    "--replace --base-url URL": "replace=True, base_url=URL",
+    r"--name \S+ --replace --base-url URL`": "base_url`, or call `router.bind_openapi`",
     "--replace": "replace=True",
 }
 
@@ -171,7 +173,7 @@ def error_from(
     """The exception for an error that the engine reported; of its code's class unless given."""
     hint = reported["hint"]
     for spelling, own in _SPELLINGS.items():
-        hint = hint and hint.replace(spelling, own)
+        hint = hint and re.sub(spelling, own, hint)
     error = (kind or _CLASSES.get(reported["code"], ExecutionError))(reported["message"], hint)
     error.code = reported["code"]
     return error

@@ -8,6 +8,7 @@ from ._session import Invoker, Session, results_of
 from ._turns import Callback
 from ._work import query
 from .errors import UsageError
+from .inspection import live_view
 from .plans import ExecutionPlan, ToolCall, ToolResult
 
 
@@ -38,6 +39,10 @@ class RegistryExecutor:
             return tool_key
 
         self._session.bind(session_invoker(invoker), True, register)
+
+    def bound_keys(self) -> tuple[str, ...]:
+        """The tools whose calls have somewhere to go."""
+        return tuple(live_view(self._session.engine).execution.bound_tools)
 
     async def execute(self, plan: ExecutionPlan) -> list[ToolResult]:
         """Does as the router's `execute`."""

@@ -11,8 +11,9 @@ from ._records import Reported
 from ._work import query
 from .errors import typed_refusals
 from .plans import Effect
-from .registry import ToolRegistry
-from .traces import SQLiteRunTraceStore
+from .registry import InMemoryRegistry, ToolRegistry
+from .specs import ToolSpec
+from .traces import RunTrace, SQLiteRunTraceStore, stored_form
 
 
 class EndpointInspection(Reported):
@@ -63,6 +64,16 @@ class ToolInspection(Reported):
     def namespace(self) -> str | None:
         """Its namespace."""
         return self.key.rpartition("/")[0] or None
+
+    @property
+    def source_type(self) -> str | None:
+        """The kind of its data."""
+        return self.provenance.get("source_type")
+
+    @property
+    def license(self) -> str | None:
+        """The licence of its data."""
+        return self.provenance.get("license")
 
 
 class RegistryInspection(Reported):
@@ -138,6 +149,25 @@ def inspect_registry(registry: ToolRegistry) -> RegistryInspection:
 def inspect_tool(registry: ToolRegistry, key: str) -> ToolInspection:
     """One tool, with the parameters and fields of each endpoint."""
     return ToolInspection(**query(registry._engine, "inspect_tool", key))
+
+
+def inspect_tool_spec(tool: ToolSpec) -> ToolInspection:
+    """A tool as it would be once it is registered."""
+    with InMemoryRegistry() as registry:
+        return inspect_tool(registry, registry.register(tool))
+
+
+def tool_spec_document(tool: ToolSpec) -> dict[str, Any]:
+    """A tool as plain objects, with the fingerprints that it has once it is registered."""
+    with InMemoryRegistry() as registry:
+        return registry.get(registry.register(tool)).model_dump(mode="json")
+
+
+def inspect_run_trace(trace: RunTrace) -> TraceInspection:
+    """One run that you have the events of."""
+    with InMemoryRegistry() as registry:
+        events = [stored_form(event) for event in trace.events]
+        return TraceInspection(**query(registry._engine, "summary", events))
 
 
 def inspect_trace(store: SQLiteRunTraceStore, run_id: str) -> TraceInspection:

@@ -118,7 +118,11 @@ class Registering:
         for one in kinds:
             try:
                 return await self._load(one, context, replace)
-            except SchemaSourceError as failure:
+            except (SchemaSourceError, UsageError) as failure:
+                # An adapter of the user's passes a source on by returning `None`.
+                is_own = one in self.adapter_registry._adapters
+                if is_own and not isinstance(failure, UnsupportedSchemaSourceError):
+                    raise
                 failures.append(f"{one}: {failure.message}")
         raise UnsupportedSchemaSourceError(
             f"no adapter can read this source ({'; '.join(failures)})", "name its `kind`"

@@ -1,6 +1,8 @@
 """The router: a registry, a planner and an executor as one object."""
 
+from inspect import signature
 from os import PathLike, fspath
+from os.path import lexists
 from pathlib import Path
 from typing import Any
 
@@ -23,11 +25,9 @@ from .running import Running
 from .runs import RunConfig
 from .traces import SQLiteRunTraceStore
 
-_ROUTER_OPTIONS = (
-    *("analyzer", "http_client", "policy", "approval_callback", "execution_hooks", "registry"),
-    *("adapter_registry", "trace_store", "decision_backend", "decision_policy", "config_file"),
-    *("timeout", "sentence_model"),
-)
+
+class _HomeModel(str):
+    """The folder in which a home has its sentence model, if it has one."""
 
 
 class SchemaRouter(Registering, Planning, Running):
@@ -75,7 +75,8 @@ class SchemaRouter(Registering, Planning, Running):
         settings = {
             "policy": policy and _engine_policy(policy),
             "config_file": config_file and fspath(config_file),
-            "model_folder": sentence_model and fspath(sentence_model),
+            "model_folder": sentence_model
+            and (fspath(sentence_model), isinstance(sentence_model, _HomeModel)),
             "timeout": timeout,
         }
         self._session = Session(
@@ -91,7 +92,8 @@ class SchemaRouter(Registering, Planning, Running):
     @classmethod
     async def from_url(cls, url: str, **options: Any) -> "SchemaRouter":
         """A router with one source. It takes the options of the router and those of `add_url`."""
-        router = cls(**{name: options.pop(name) for name in _ROUTER_OPTIONS if name in options})
+        own = options.keys() & signature(SchemaRouter).parameters
+        router = cls(**{name: options.pop(name) for name in own})
         await router.add_url(url, **options)
         return router
 
@@ -99,9 +101,9 @@ class SchemaRouter(Registering, Planning, Running):
     def from_home(cls, folder: str | PathLike[str], **options: Any) -> "SchemaRouter":
         """A router on the registry, traces, `config.toml` and model of the command's home."""
         home = Path(folder).expanduser()
-        for option, name in [("config_file", "config.toml"), ("sentence_model", "model")]:
-            if (home / name).exists() or (home / name).is_symlink():
-                options.setdefault(option, home / name)
+        options.setdefault("sentence_model", _HomeModel(home / "model"))
+        if lexists(home / "config.toml"):
+            options.setdefault("config_file", home / "config.toml")
         registry = SQLiteRegistry(home / "registry.sqlite3")
         traces = SQLiteRunTraceStore(home / "traces.sqlite3")
         router = cls(registry=registry, trace_store=traces, **options)

@@ -62,7 +62,9 @@ class Running:
         config: ConfigLike = None,
     ) -> ToolResult:
         """Makes one call to `tool.endpoint`; only while it has `fingerprint`, if that is given."""
-        return self._run({"call": (route, arguments or {}, fields, fingerprint)}, config).result()[0]
+        return self._run({"call": (route, arguments or {}, fields, fingerprint)}, config).result()[
+            0
+        ]
 
     async def acall(
         self,

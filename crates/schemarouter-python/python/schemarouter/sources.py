@@ -94,7 +94,9 @@ class MCPSource:
     def _settings(self, given: Secrets) -> tuple[str, dict[str, Any]]:
         def templates(values: Mapping[str, str] | None) -> dict[str, str]:
             return {
-                key: value if "${env:" in str(value) or not value else f"${{env:{given.name(value)}}}"
+                key: value
+                if "${env:" in str(value) or not value
+                else f"${{env:{given.name(value)}}}"
                 for key, value in (values or {}).items()
             }
 
@@ -103,9 +105,13 @@ class MCPSource:
             server = {"http": {"url": self.url, "headers": templates(self.headers)}}
         elif self.command and not (self.url or self.headers or isinstance(self.command, str)):
             words = [os.fspath(word) for word in self.command]
-            server = {"command": {"words": words, "env": templates(self.env), "folder": os.getcwd()}}
+            server = {
+                "command": {"words": words, "env": templates(self.env), "folder": os.getcwd()}
+            }
         else:
-            raise UsageError("an MCP server has a `command` list with `env`, or a `url` with `headers`")
+            raise UsageError(
+                "an MCP server has a `command` list with `env`, or a `url` with `headers`"
+            )
         trust = self.trust_annotations
         return "mcp", {"name": self.name, "server": server, "trust_annotations": trust}
 

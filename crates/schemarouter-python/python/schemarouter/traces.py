@@ -5,6 +5,8 @@ from collections.abc import AsyncIterator, Iterator
 from os import PathLike, fspath
 from pathlib import Path
 
+from pydantic import Field
+
 from ._json import decode
 from ._native import Engine
 from ._records import Reported
@@ -17,7 +19,7 @@ class RunTrace(Reported):
     """The events of one run, in order."""
 
     run_id: str
-    events: list[RunEvent]
+    events: list[RunEvent] = Field(min_length=1)
 
     @property
     def terminal_event(self) -> RunEvent | None:
@@ -48,9 +50,7 @@ class SQLiteRunTraceStore:
 
     def append(self, event: RunEvent) -> None:
         """Takes an event of a router's stream. It is on disk within 50 ms, and at exit."""
-        if event.stored is None:
-            raise TraceError("only an event that a router made can be stored")
-        query(self._engine, "append", decode(event.stored.encode()))
+        query(self._engine, "append", stored_form(event))
 
     def trace(self, run_id: str) -> RunTrace:
         """One run."""
@@ -77,6 +77,13 @@ class SQLiteRunTraceStore:
 
 
 RunTraceStore = SQLiteRunTraceStore
+
+
+def stored_form(event: RunEvent) -> object:
+    """An event as the engine reads it."""
+    if event.stored is None:
+        raise TraceError("this event does not come from a router or a trace store")
+    return decode(event.stored)
 
 
 def _close(engine: Engine) -> None:

@@ -5,11 +5,11 @@ from .langgraph import LangGraphRequestFactory, LangGraphState, to_langgraph_nod
 from .llamaindex import to_llamaindex_meta_tools, to_llamaindex_tool, to_llamaindex_tools
 
 __all__ = [
+    "LangGraphRequestFactory",
+    "LangGraphState",
     "to_langchain_meta_tools",
     "to_langchain_tool",
     "to_langchain_tools",
-    "LangGraphRequestFactory",
-    "LangGraphState",
     "to_langgraph_node",
     "to_llamaindex_meta_tools",
     "to_llamaindex_tool",
