@@ -18,6 +18,7 @@ from typing import Any
 from pydantic import BaseModel
 
 SECONDS, LEAST_RUNS = 1.5, 5
+SMALL_FIELDS = ["id", "name", "total"]
 URL = sys.argv[1]
 CASES = Path(__file__).parents[2] / "fixtures/routing/spotify/cases.jsonl"
 
@@ -79,7 +80,7 @@ async def reply(endpoint: str, fields: list[str]) -> float:
 
     async def execute() -> None:
         data = (await router.execute(plan))[0].data
-        assert type(data) is dict and len(data) == (len(fields) or 4)
+        assert type(data) is dict and len(data) == len(fields)
 
     return await median(execute)
 
@@ -109,8 +110,8 @@ async def remote() -> dict[str, float]:
     times = {"import of Spotify": await median(lambda: imported("spotify"))}
     times["planning"] = await planning()
     for endpoint in ("typed", "loose"):
-        times[f"three fields, {endpoint} items"] = await reply(endpoint, ["id", "name", "total"])
-        times[f"whole reply, {endpoint} items"] = await reply(endpoint, [])
+        times[f"three fields, {endpoint} items"] = await reply(endpoint, SMALL_FIELDS)
+        times[f"whole reply, {endpoint} items"] = await reply(endpoint, [*SMALL_FIELDS, "items"])
     return times
 
 

@@ -1,8 +1,7 @@
 //! One piece of work, driven by the thread that waits for it or by the runtime.
 
 use std::{
-    io::Read,
-    os::{fd::AsRawFd, unix::net::UnixStream},
+    panic::AssertUnwindSafe,
     sync::{Arc, OnceLock},
     time::Duration,
 };
@@ -10,13 +9,11 @@ use std::{
 use futures_util::{FutureExt, future::Fuse};
 use parking_lot::Mutex;
 use pyo3::{exceptions::PyRuntimeError, prelude::*};
-use schemarouter::{Json, Result, core::BoxFuture};
-use tokio::{
-    sync::mpsc::{UnboundedReceiver, error::TryRecvError},
-    task::JoinSet,
-};
+use schemarouter::{Error, ErrorCode, Json, Result, core::BoxFuture};
+use tokio::{sync::mpsc::UnboundedReceiver, task::JoinSet};
 
 use crate::{
+    bell::{Bell, Ringer},
     line::{Content, Line, Message},
     runtime::{discard, runtime},
 };
@@ -31,9 +28,9 @@ pub(crate) struct Job(Mutex<State>);
 struct State {
     work: Fuse<BoxFuture<'static, ()>>,
     inbox: UnboundedReceiver<Message>,
-    bell: Arc<OnceLock<UnixStream>>,
-    /// Once the runtime has the work: its task, and the socket that the bell makes readable.
-    spawned: Option<(JoinSet<()>, UnixStream)>,
+    bell: Arc<OnceLock<Ringer>>,
+    /// Has the work once it is spawned.
+    task: JoinSet<()>,
 }
 
 impl Job {
@@ -44,7 +41,15 @@ impl Job {
         let (line, inbox) = Line::open();
         let (bell, work) = (line.bell.clone(), line.serve(work(line.clone()).boxed()));
         let reported = async move {
-            match work.await {
+            // Its caller must hear of a bug too, or it would wait for ever.
+            let ended = AssertUnwindSafe(work).catch_unwind().await;
+            let broken = |_| {
+                Err(Error::new(
+                    ErrorCode::OutcomeUnknown,
+                    "the engine's work broke off",
+                ))
+            };
+            match ended.unwrap_or_else(broken) {
                 Ok(content) => line.say("value", content),
                 Err(error) => line.say("error", Json::of(&error).unwrap_or_default().into()),
             }
@@ -53,7 +58,7 @@ impl Job {
             work: reported.boxed().fuse(),
             inbox,
             bell,
-            spawned: None,
+            task: JoinSet::new(),
         }))
     }
 }
@@ -78,50 +83,34 @@ impl Job {
                 runtime().map(|runtime| runtime.block_on(listen))
             });
             match heard? {
-                Some(message) => return message.ok_or_else(broken),
+                Some(message) => {
+                    return message.ok_or_else(|| PyRuntimeError::new_err("the job has ended"));
+                }
                 None => py.check_signals()?,
             }
         }
     }
 
-    /// Gives the work to the runtime. The descriptor is readable when there are messages to `take`.
-    fn spawn(&self) -> PyResult<i32> {
-        let (mut state, mut task) = (self.0.lock(), JoinSet::new());
-        let (bell, ear) = UnixStream::pair()?;
-        bell.set_nonblocking(true)?;
-        ear.set_nonblocking(true)?;
-        let descriptor = ear.as_raw_fd();
-        // With the work as its only owner, the bell closes if the work breaks off.
-        std::mem::take(&mut state.bell).get_or_init(|| bell);
+    /// Gives the work to the runtime. It rings `bell` under `number` for each message to `take`.
+    fn spawn(&self, bell: &Bell, number: u64) -> PyResult<()> {
+        let mut state = self.0.lock();
+        state.bell.get_or_init(|| bell.ringer(number));
         let work = std::mem::replace(&mut state.work, Fuse::terminated());
-        task.spawn_on(work, runtime()?.handle());
-        state.spawned = Some((task, ear));
-        Ok(descriptor)
+        state.task.spawn_on(work, runtime()?.handle());
+        Ok(())
     }
 
     /// The next message of spawned work, if there is one yet.
-    fn take(&self) -> PyResult<Option<Message>> {
-        let State { inbox, spawned, .. } = &mut *self.0.lock();
-        if let Some((_, ear)) = spawned {
-            // Before the inbox is looked at, so that no ring is lost.
-            ear.read(&mut [0; 256]).unwrap_or_default();
-        }
-        match inbox.try_recv() {
-            Ok(message) => Ok(Some(message)),
-            Err(TryRecvError::Empty) => Ok(None),
-            Err(TryRecvError::Disconnected) => Err(broken()),
-        }
+    fn take(&self) -> Option<Message> {
+        self.0.lock().inbox.try_recv().ok()
     }
 
     /// Abandons whatever is left of the work.
     fn cancel(&self, py: Python<'_>) {
         py.detach(|| {
-            let State { work, spawned, .. } = &mut *self.0.lock();
-            discard((std::mem::replace(work, Fuse::terminated()), spawned.take()));
+            let State { work, task, .. } = &mut *self.0.lock();
+            task.abort_all();
+            discard(std::mem::replace(work, Fuse::terminated()));
         });
     }
-}
-
-fn broken() -> PyErr {
-    PyRuntimeError::new_err("the engine's work broke off without an answer")
 }

@@ -5,6 +5,7 @@
 //! objects. So nothing here waits for the interpreter's lock, the user's code runs in its caller's
 //! context, and the interpreter can end at any moment.
 
+mod bell;
 mod callbacks;
 mod catalog;
 mod engine;
@@ -32,7 +33,7 @@ fn refusal(error: Error) -> PyErr {
 #[pymodule]
 mod _native {
     #[pymodule_export]
-    use super::{Refusal, engine::Engine, job::Job, line::Message, views::Snapshot};
+    use super::{Refusal, bell::Bell, engine::Engine, job::Job, line::Message, views::Snapshot};
 
     #[pymodule_export]
     const VERSION: &str = env!("CARGO_PKG_VERSION");

@@ -1,12 +1,8 @@
 //! What a job says to the Python code that drives it, and how it asks that code a question.
 
-use std::{
-    io::Write,
-    os::unix::net::UnixStream,
-    sync::{
-        Arc, OnceLock,
-        atomic::{AtomicU64, Ordering},
-    },
+use std::sync::{
+    Arc, OnceLock,
+    atomic::{AtomicU64, Ordering},
 };
 
 use parking_lot::Mutex;
@@ -14,6 +10,8 @@ use pyo3::{prelude::*, types::PyBytes};
 use schemarouter::Json;
 use serde::Deserialize;
 use tokio::sync::{mpsc, oneshot};
+
+use crate::bell::Ringer;
 
 tokio::task_local! {
     /// Whose work is being polled. A router's hooks and invokers are shared by all of its callers.
@@ -110,8 +108,8 @@ impl Message {
 #[derive(Clone)]
 pub(crate) struct Line {
     sender: mpsc::UnboundedSender<Message>,
-    /// Wakes an event loop, which cannot wait on the channel.
-    pub(crate) bell: Arc<OnceLock<UnixStream>>,
+    /// Set where an event loop listens.
+    pub(crate) bell: Arc<OnceLock<Ringer>>,
     place: usize,
 }
 
@@ -158,9 +156,8 @@ impl Line {
             asker: Mutex::new(asker),
         };
         self.sender.send(message).unwrap_or_default();
-        if let Some(mut bell) = self.bell.get() {
-            // A full socket has rung already.
-            bell.write_all(&[0]).unwrap_or_default();
+        if let Some(bell) = self.bell.get() {
+            bell.ring();
         }
     }
 }

@@ -2,7 +2,10 @@
 
 use std::path::PathBuf;
 
-use pyo3::prelude::*;
+use pyo3::{
+    prelude::*,
+    types::{PyTuple, PyType},
+};
 use schemarouter::{
     Json, Result, Router, SqliteTraces,
     core::{MemoryTraces, RunId, TraceStore},
@@ -48,6 +51,11 @@ impl Snapshot {
     fn write(&self, py: Python<'_>, file: PathBuf, runs: Runs, bound: Vec<String>) -> PyResult<()> {
         py.detach(|| write_dashboard(&file, &self.with_bound(&bound), activity(runs)?.as_ref()))
             .map_err(refusal)
+    }
+
+    /// A pickled view comes back without it.
+    fn __reduce__<'py>(&self, py: Python<'py>) -> (Bound<'py, PyType>, Bound<'py, PyTuple>) {
+        (py.None().into_bound(py).get_type(), PyTuple::empty(py))
     }
 
     /// It never changes, so a copy may be itself.

@@ -1,6 +1,7 @@
 import asyncio
 import contextvars
 import multiprocessing
+import os
 import signal
 import subprocess
 import sys
@@ -63,6 +64,25 @@ def test_tasks_on_several_loops_get_their_own(router):
     with ThreadPoolExecutor(4) as pool:
         done = pool.map(lambda loop: asyncio.run(many(loop)), range(4), timeout=PATIENCE)
         assert sum(map(len, done)) == 240
+
+
+def test_waiting_tasks_do_not_use_up_descriptors():
+    async def main():
+        arrived, everyone = [], asyncio.Event()
+
+        async def meet() -> int:
+            arrived.append(len(os.listdir("/dev/fd")))
+            if len(arrived) == 300:
+                everyone.set()
+            await everyone.wait()
+            return 1
+
+        router = router_of(meet)
+        await asyncio.gather(*(router.acall("meet.meet") for _ in range(300)))
+        return max(arrived)
+
+    before = len(os.listdir("/dev/fd"))
+    assert asyncio.run(main()) < before + 20
 
 
 def test_a_batch_keeps_order_and_each_cause(router):

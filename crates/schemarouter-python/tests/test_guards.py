@@ -168,6 +168,7 @@ def test_a_plan_that_is_not_ready_comes_with_its_error():
         (lambda: sr.SchemaRouter(registry={}), "registry"),
         (lambda: sr.SchemaRouter(analyzer=object()), "analyzer"),
         (lambda: sr.SchemaRouter(sentence_model="absent"), "no sentence model"),
+        (lambda: sr.SchemaRouter(trace_store="traces.sqlite3"), "SQLiteRunTraceStore"),
         (lambda: sr.SchemaRouter(timeout=0), "positive"),
         (lambda: sr.SchemaRouter(policy=sr.ExecutionPolicy(deny=["library"])), "no route"),
         (lambda: sr.SchemaRouter(policy=sr.ExecutionPolicy(approval_mode="some")), "some"),

@@ -6,6 +6,7 @@ from collections.abc import AsyncGenerator, Callable, Generator, Mapping
 from concurrent.futures import Future
 from typing import Any, Generic, TypeVar
 
+from ._bells import spawned
 from ._json import decode, encode
 from ._native import Engine, Message
 from ._threads import in_background
@@ -92,25 +93,21 @@ class Work(Generic[T]):
         return error
 
     async def _pump(self, deliver: Callable[[Message], None] | None) -> Message:
-        loop, rung = asyncio.get_running_loop(), asyncio.Event()
         job = self._engine.start(self._request)
-        descriptor = job.spawn()
-        loop.add_reader(descriptor, rung.set)
         try:
-            while True:
-                message = job.take()
-                if message is None:
-                    rung.clear()
-                    await rung.wait()
-                elif message.kind in ("value", "error"):
-                    return message
-                elif message.kind == "item" and deliver:
-                    deliver(message)
-                elif turn := self._turn(message):
-                    self._start(turn)
+            with spawned(job) as rung:
+                while True:
+                    message = job.take()
+                    if message is None:
+                        rung.clear()
+                        await rung.wait()
+                    elif message.kind in ("value", "error"):
+                        return message
+                    elif message.kind == "item" and deliver:
+                        deliver(message)
+                    elif turn := self._turn(message):
+                        self._start(turn)
         finally:
-            loop.remove_reader(descriptor)
-            job.cancel()
             self._withdraw()
 
     def _start(self, turn: Turn) -> None:

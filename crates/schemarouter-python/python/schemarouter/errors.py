@@ -161,6 +161,7 @@ _SPELLINGS = {
     r"`timeout_seconds` under \[limits] in config.toml": "the router's `timeout`",
     "give the run an approver": "give the router an `approval_callback`",
     r"schemarouter trust ([^`]+)": r'router.trust("\1")',
+    "schemarouter inspect registry": "registry.keys()",
     "Router::bind": "router.executor.bind",
     r"--name \S+ --replace --base-url URL`": "base_url`, or call `router.bind_openapi`",
     "--replace": "replace=True",

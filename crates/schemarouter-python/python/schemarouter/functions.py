@@ -65,8 +65,8 @@ class Function:
         # What a partial has fixed is the program's own, and no caller sees or changes it.
         fixed = getattr(function, "keywords", {}) if is_partial else {}
         try:
-            if inspect.isasyncgenfunction(function):
-                raise TypeError("it is an async generator; return a list instead")
+            if inspect.isgeneratorfunction(function) or inspect.isasyncgenfunction(function):
+                raise TypeError("it is a generator; return a list instead")
             signature = inspect.signature(function, eval_str=True)
             hints = {}
             if inspect.isroutine(self._original):

@@ -65,6 +65,13 @@ class SchemaRouter(Registering, Planning, Running):
         http_client: None = None,
     ) -> None:
         refuse_given("the engine has its own HTTP client", http_client=http_client)
+        for given, kind in [
+            (policy, ExecutionPolicy),
+            (execution_hooks, ExecutionHooks),
+            (trace_store, SQLiteRunTraceStore),
+        ]:
+            if given is not None and not isinstance(given, kind):
+                raise UsageError(f"expected `{kind.__name__}`, not `{type(given).__name__}`")
         if approval_callback is not None and not callable(approval_callback):
             raise UsageError("`approval_callback` must be callable")
         self.registry = InMemoryRegistry() if registry is None else checked_registry(registry)
