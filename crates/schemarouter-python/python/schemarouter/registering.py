@@ -145,7 +145,8 @@ class Registering:
             )
         given = Secrets()
         # What was approved for the earlier address does not go to the new one.
-        own = {"base_url": base_url, "headers": given.headers(trusted_headers), "query": []}
+        headers = given.headers(trusted_headers)
+        own = {"base_url": base_url, "headers": headers, "query": [], "token_url": None}
         self._importing("openapi", stored["refresh"] | own, given, True).result()
 
     def trust(self, tool_key: str) -> None:
