@@ -6,6 +6,7 @@ mod gateway;
 mod inspection;
 mod models;
 mod planning;
+mod python;
 mod scale;
 
 use std::{
@@ -20,12 +21,13 @@ use crate::{Bench, sets::Set, shell};
 type Part = fn(&Path) -> Result<()>;
 
 /// Commands are first, while this process is small: a child's peak memory starts at its parent's.
-const PARTS: [(&str, Part); 6] = [
+const PARTS: [(&str, Part); 7] = [
     ("commands", commands::run),
     ("gateway", gateway::run),
     ("inspection", inspection::run),
     ("models", models::run),
     ("scale", scale::run),
+    ("python", python::run),
     ("evidence", |_| evidence::run()),
 ];
 
