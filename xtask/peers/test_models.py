@@ -64,7 +64,7 @@ def test_the_sentence_model_is_installed_used_and_removed(schemarouter, tmp_path
     assert "warnings" not in schemarouter("search", "weather")
     os.truncate(files / "model.safetensors", 1_000_000)
     assert "sentence model failed" in schemarouter("search", "weather")["warnings"][0]
-        assert [schemarouter("model", "remove")["removed"] for _ in range(2)] == [True, False]
+    assert [schemarouter("model", "remove")["removed"] for _ in range(2)] == [True, False]
     assert list(files.parent.iterdir()) == [copy]
 
 

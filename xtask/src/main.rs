@@ -20,7 +20,7 @@ mod words;
 use std::path::PathBuf;
 
 use anyhow::Result;
-use clap::{Args, Parser};
+use clap::{Args, Parser, ValueEnum};
 
 #[derive(Parser)]
 #[command(name = "cargo xtask")]
@@ -45,11 +45,27 @@ struct Bench {
     /// The folder with github/generated/api.github.com.json and directory/api
     #[arg(long)]
     corpus: PathBuf,
-    /// Run only these parts, and the sets
-    #[arg(long, value_name = "PART", value_delimiter = ',', value_parser = ["commands", "gateway", "inspection", "models", "scale", "python", "evidence", "none"])]
-    only: Vec<String>,
+    /// Run only these parts
+    #[arg(long, value_name = "PART", value_delimiter = ',')]
+    only: Vec<BenchPart>,
     /// Sets of labelled requests on which to time searches and plans
     sets: Vec<PathBuf>,
+}
+
+/// Those that measure memory are first, while xtask is small: a child's peak starts at its parent's.
+#[derive(Clone, Copy, PartialEq, Eq, ValueEnum)]
+enum BenchPart {
+    Commands,
+    Gateway,
+    Growth,
+    Models,
+    Scale,
+    Calls,
+    Inspection,
+    Load,
+    Python,
+    Evidence,
+    Sets,
 }
 
 #[derive(Args)]

@@ -8,11 +8,12 @@ mod terminal;
 
 use std::process::ExitCode;
 
-use arguments::Cli;
+use arguments::{Cli, Command};
 use clap::Parser;
 use exit::Stop;
 use schemarouter::{Error, ErrorCode};
 use terminal::Terminal;
+use tokio::runtime::Builder;
 
 #[global_allocator]
 static ALLOCATOR: mimalloc::MiMalloc = mimalloc::MiMalloc;
@@ -43,10 +44,12 @@ fn main() -> ExitCode {
     };
     let terminal = Terminal { json: cli.json };
     let has_servers = cli.command.may_wait_for_servers();
-    let runtime = match tokio::runtime::Builder::new_current_thread()
-        .enable_all()
-        .build()
-    {
+    // One client is served fastest by one thread, and many by every core.
+    let mut runtime = match &cli.command {
+        Command::Serve(serve) if serve.http.is_some() => Builder::new_multi_thread(),
+        _ => Builder::new_current_thread(),
+    };
+    let runtime = match runtime.enable_all().build() {
         Ok(runtime) => runtime,
         Err(cause) => {
             return Stop::from(Error::new(ErrorCode::Io, format!("cannot start: {cause}")))

@@ -22,7 +22,6 @@ use crate::approval::{ClientApprover, Questions};
 
 /// Reports beyond these are dropped while the client is slow to take them.
 const MAX_WAITING_REPORTS: usize = 64;
-const MAX_NAMED_TOOLS: usize = 40;
 
 /// An MCP server over a [`Toolbox`]. Clones share everything.
 #[derive(Clone)]
@@ -95,26 +94,12 @@ impl Gateway {
 
 impl ServerHandler for Gateway {
     fn get_info(&self) -> ServerConfig {
-        let tools = self.toolbox.router().tools().unwrap_or_default();
-        let names: Vec<&str> = tools
-            .iter()
-            .take(MAX_NAMED_TOOLS)
-            .map(|tool| tool.key.as_str())
-            .collect();
-        let others = if tools.len() > names.len() {
-            " and more"
-        } else {
-            ""
-        };
         ServerConfig::new(ServerCapabilities::builder().enable_tools().build())
             .with_server_info(Implementation::new(
                 "schemarouter",
                 env!("CARGO_PKG_VERSION"),
             ))
-            .with_instructions(format!(
-                "One gateway to the user's tools: {}{others}. Start with `ask` or `search_tools`.",
-                names.join(", ")
-            ))
+            .with_instructions(self.toolbox.instructions())
     }
 
     async fn list_tools(
@@ -138,10 +123,10 @@ impl ServerHandler for Gateway {
 
     async fn call_tool(
         &self,
-        request: CallToolRequestParams,
+        mut request: CallToolRequestParams,
         context: RequestContext<RoleServer>,
     ) -> Result<CallToolResponse, ErrorData> {
-        let input = Json::of(&request.arguments.clone().unwrap_or_default())
+        let input = Json::of(&request.arguments.take().unwrap_or_default())
             .map_err(|error| ErrorData::invalid_params(error.message, None))?;
         let approver = Arc::new(ClientApprover::new(
             self.questions.clone(),

@@ -1,6 +1,6 @@
 //! Streamable HTTP on loopback, behind a bearer token. The token ends here: no header goes upstream.
 
-use std::{net::SocketAddr, sync::Arc};
+use std::{net::SocketAddr, sync::Arc, time::Duration};
 
 use axum::Router;
 use rmcp::transport::streamable_http_server::{
@@ -31,13 +31,14 @@ impl HttpServer {
     /// Serves every request that has `Authorization: Bearer TOKEN` and comes from no other site's page.
     pub async fn serve(self, gateway: Gateway, token: String) -> Result<()> {
         let config = StreamableHttpServerConfig::default()
+            .with_json_response(true)
             .with_allowed_hosts(self.0.authorities())
             .with_max_request_body_bytes(MAX_REQUEST_BYTES);
-        let service = StreamableHttpService::new(
-            move || Ok(gateway.clone()),
-            Arc::new(LocalSessionManager::default()),
-            config,
-        );
+        // By default a session keeps a minute of answers, so its memory and time grow with the load.
+        let mut sessions = LocalSessionManager::default();
+        sessions.session_config.completed_cache_ttl = Duration::ZERO;
+        let service =
+            StreamableHttpService::new(move || Ok(gateway.clone()), Arc::new(sessions), config);
         let routes = Router::new().route_service("/mcp", service);
         self.0.serve(routes, Router::new(), token).await
     }

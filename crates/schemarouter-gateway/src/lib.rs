@@ -19,4 +19,4 @@ mod http;
 
 pub use handler::Gateway;
 pub use http::HttpServer;
-pub use schemarouter_loopback::new_token;
+pub use schemarouter_loopback::{MAX_CONNECTIONS, new_token};

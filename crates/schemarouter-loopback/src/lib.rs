@@ -12,11 +12,18 @@
 //! # }
 //! ```
 
+mod admission;
 mod guard;
 
-use std::{net::SocketAddr, sync::Arc};
+use std::{convert::Infallible, future::ready, net::SocketAddr, sync::Arc};
 
-use axum::{Router, middleware::from_fn_with_state, serve::ListenerExt};
+use admission::Admission;
+pub use admission::MAX_CONNECTIONS;
+use axum::{
+    Router,
+    middleware::from_fn_with_state,
+    serve::{IncomingStream, ListenerExt},
+};
 use schemarouter_core::{Error, ErrorCode, Fingerprint, Result};
 use tokio::net::TcpListener;
 
@@ -82,7 +89,9 @@ impl Loopback {
         let listener = self
             .listener
             .tap_io(|stream| stream.set_nodelay(true).unwrap_or_default());
-        axum::serve(listener, routes)
+        let admission = Admission::new(routes, MAX_CONNECTIONS);
+        let admit = move |_: IncomingStream<'_, _>| ready(Ok::<_, Infallible>(admission.routes()));
+        axum::serve(listener, tower::service_fn(admit))
             .await
             .map_err(|cause| Error::new(ErrorCode::Io, format!("the server stopped: {cause}")))
     }

@@ -1,61 +1,37 @@
 //! Whole commands, process start included.
 
-use std::{path::Path, process::Stdio};
+use std::path::Path;
 
-use anyhow::{Result, ensure};
-use wait4::Wait4;
+use anyhow::Result;
 
-use super::{median, timed};
+use super::{
+    median, peer,
+    product::{self, GITHUB, GRAPH, HEADLINE, REPEATS},
+    timed,
+};
 use crate::shell;
 
-const REPEATS: usize = 9;
-
 pub(super) fn run(corpus: &Path) -> Result<()> {
-    let descriptions = [
-        (
-            "GitHub",
-            "github/generated/api.github.com.json",
-            "titles and authors of open issues in rust-lang/rust",
-        ),
-        (
-            "Microsoft Graph beta",
-            "directory/api/microsoft.com/graph-beta.json",
-            "subjects of my messages",
-        ),
-    ];
-    for (name, file, query) in descriptions {
-        let file = fs_err::canonicalize(corpus.join(file))?
-            .display()
-            .to_string();
-        let homes = (0..REPEATS)
-            .map(|_| tempfile::tempdir())
-            .collect::<Result<Vec<_>, _>>()?;
-        for arguments in [&["add", "openapi", &file][..], &["plan", query]] {
-            let runs = homes
-                .iter()
-                .map(|home| timed(|| peak_megabytes(home.path(), arguments)))
-                .collect::<Result<Vec<_>>>()?;
-            let (times, peaks): (Vec<_>, Vec<u64>) = runs.into_iter().unzip();
-            println!(
-                "{name}, `{}`: {:.0} ms, {} MB",
-                arguments[0],
-                median(times),
-                peaks.iter().max().unwrap_or(&0)
-            );
+    let tracker = shell::root().join("fixtures/openapi/tracker.json");
+    for (name, file, query) in [
+        ("The tracker fixture", tracker, "open issues in acme/app"),
+        ("GitHub", corpus.join(GITHUB), HEADLINE),
+        ("Graph beta", corpus.join(GRAPH), "subjects of my messages"),
+    ] {
+        let homes = (0..REPEATS).map(|_| tempfile::tempdir());
+        let homes = homes.collect::<Result<Vec<_>, _>>()?;
+        let adds = homes
+            .iter()
+            .map(|home| timed(|| product::add(home.path(), &file, &[])));
+        let (times, peaks): (Vec<_>, Vec<u64>) = adds.collect::<Result<_>>()?;
+        let peak = peaks.into_iter().max().unwrap_or(0);
+        println!("{name}, `add`: {:.0} ms, {peak} MB", median(times));
+        for command in ["search", "plan"] {
+            let (time, peak) = product::measure(homes[0].path(), &[command, query])?;
+            println!("{name}, `{command}`: {time:.1} ms, {peak} MB");
         }
     }
+    let theirs = peer("fastmcp_import.py", &corpus.join(GITHUB))?;
+    println!("GitHub, FastMCP's import without its process's start: {theirs:.0} ms");
     Ok(())
-}
-
-pub(super) fn peak_megabytes(home: &Path, arguments: &[&str]) -> Result<u64> {
-    let mut command = shell::command(shell::target().join("release/schemarouter"), "--home");
-    let used = command
-        .arg(home)
-        .args(arguments)
-        .stdout(Stdio::null())
-        .stderr(Stdio::null())
-        .spawn()?
-        .wait4()?;
-    ensure!(used.status.success(), "{arguments:?} failed");
-    Ok(used.rusage.maxrss / 1_000_000)
 }

@@ -10,8 +10,7 @@ use std::{
 use anyhow::{Context, Result, ensure};
 use serde_json::{Value, json};
 
-use super::{median, timed};
-use crate::shell;
+use super::{median, percentile, product::schemarouter, timed};
 
 const ROWS: usize = 900_000;
 const CAPTURES: usize = 5;
@@ -36,14 +35,11 @@ pub(super) fn run() -> Result<()> {
         )?;
     }
     let list = format!(r#"{{"items":[{}]}}"#, list.trim_start_matches(','));
-    let mut service = shell::command(
-        shell::target().join("release/schemarouter"),
-        "agent --workspace workspace --home home",
-    )
-    .current_dir(folder.path())
-    .stdin(Stdio::piped())
-    .stdout(Stdio::piped())
-    .spawn()?;
+    let mut service = schemarouter("home".as_ref(), &["agent", "--workspace", "workspace"])
+        .current_dir(folder.path())
+        .stdin(Stdio::piped())
+        .stdout(Stdio::piped())
+        .spawn()?;
     let mut input = service.stdin.take().context("no input")?;
     let mut output = BufReader::new(service.stdout.take().context("no output")?);
     let mut ask = |method: &str, params: &Value| -> Result<(Duration, Value)> {
@@ -88,16 +84,16 @@ pub(super) fn run() -> Result<()> {
         });
         let mut times = pages.collect::<Result<Vec<_>>>()?;
         let first = times.remove(0);
-        times.sort_unstable();
         println!(
-            "{} MB as {kind}: capture {:.0} ms; first {} page {:.1} ms, then {:.2} ms, 99th percentile {:.2} ms, slowest {:.2} ms",
+            "{} MB as {kind}: capture {:.0} ms; first {} page {:.1} ms, \
+             then {:.2} ms, 99th percentile {:.2} ms, slowest {:.2} ms",
             content.len() / 1_000_000,
             median(capture_times),
             page["view"],
             median(vec![first]),
             median(times.clone()),
-            median(vec![times[PAGES * 99 / 100]]),
-            median(vec![times[PAGES - 1]]),
+            percentile(times.clone(), 99),
+            percentile(times, 100),
         );
     }
     drop(input);

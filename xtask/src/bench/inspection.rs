@@ -1,6 +1,6 @@
 //! Listing runs and writing the dashboard, with many runs stored.
 
-use std::{path::Path, sync::Arc, time::Duration};
+use std::{path::Path, sync::Arc};
 
 use anyhow::Result;
 use schemarouter_core::{
@@ -10,7 +10,10 @@ use schemarouter_executor::{Executor, RunOptions, SingleTool};
 use schemarouter_store::SqliteTraces;
 use serde_json::json;
 
-use super::{commands::peak_megabytes, median, timed};
+use super::{
+    product::{self, GITHUB, GRAPH},
+    runtime, timed,
+};
 
 const RUNS: usize = 100_000;
 const ROUTES: usize = 50;
@@ -37,11 +40,7 @@ pub(super) fn run(corpus: &Path) -> Result<()> {
     let (took, ()) = timed(|| fill(&home.join("traces.sqlite3")))?;
     println!("{RUNS} runs made and stored in {:.2} s", took.as_secs_f64());
     let time = |label: &str, arguments: &[&str]| {
-        let times = (0..9).map(|_| Ok(timed(|| peak_megabytes(home, arguments))?.0));
-        println!(
-            "{label}: {:.0} ms",
-            median(times.collect::<Result<Vec<Duration>>>()?)
-        );
+        println!("{label}: {:.0} ms", product::measure(home, arguments)?.0);
         anyhow::Ok(())
     };
     time("a page of runs", &["inspect", "traces"])?;
@@ -54,23 +53,8 @@ pub(super) fn run(corpus: &Path) -> Result<()> {
         "a filter by route that nothing passes",
         &["inspect", "traces", "--route", "stub.*x"],
     )?;
-    for (name, file) in [
-        ("GitHub", "github/generated/api.github.com.json"),
-        (
-            "Graph beta too",
-            "directory/api/microsoft.com/graph-beta.json",
-        ),
-    ] {
-        peak_megabytes(
-            home,
-            &[
-                "add",
-                "openapi",
-                &fs_err::canonicalize(corpus.join(file))?
-                    .display()
-                    .to_string(),
-            ],
-        )?;
+    for (name, file) in [("GitHub", GITHUB), ("Graph beta too", GRAPH)] {
+        product::add(home, &corpus.join(file), &[])?;
         time(
             &format!("the dashboard with {name}"),
             &["dashboard", "--output", &page],
@@ -91,14 +75,11 @@ fn fill(path: &Path) -> Result<()> {
         },
         Executor::default().with_traces(Arc::new(SqliteTraces::open(path)?)),
     );
-    tokio::runtime::Builder::new_current_thread()
-        .enable_time()
-        .build()?
-        .block_on(async {
-            for endpoint in stub.tool.endpoints().iter().cycle().take(RUNS) {
-                let call = Call::new(endpoint.route().clone()).field("id".parse()?);
-                executor.run(&stub, &[call], &RunOptions::default()).await;
-            }
-            Ok(executor.flush().await?)
-        })
+    runtime()?.block_on(async {
+        for endpoint in stub.tool.endpoints().iter().cycle().take(RUNS) {
+            let call = Call::new(endpoint.route().clone()).field("id".parse()?);
+            executor.run(&stub, &[call], &RunOptions::default()).await;
+        }
+        Ok(executor.flush().await?)
+    })
 }

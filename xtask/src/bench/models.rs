@@ -10,7 +10,10 @@ use std::{
 use anyhow::{Context, Result};
 use serde_json::{Value, json};
 
-use super::{commands::peak_megabytes, median, timed};
+use super::{
+    product::{self, GITHUB, peak_megabytes, schemarouter},
+    timed,
+};
 use crate::shell;
 
 /// Requests to another code host, which GitHub's description mostly answers too.
@@ -33,21 +36,15 @@ pub(super) fn run(corpus: &Path) -> Result<()> {
     }
     fs_err::write(&cases, lines)?;
     let evaluate = || {
-        let mut command = shell::command(
-            shell::target().join("release/schemarouter"),
-            "--json eval --home",
-        );
-        anyhow::Ok(serde_json::from_slice::<Value>(
-            &command.arg(home).arg(&cases).output()?.stdout,
-        )?)
+        let output = schemarouter(home, &["--json", "eval"])
+            .arg(&cases)
+            .output()?;
+        anyhow::Ok(serde_json::from_slice::<Value>(&output.stdout)?)
     };
     peak_megabytes(home, &["model", "install"])?;
-    let github = fs_err::canonicalize(corpus.join("github/generated/api.github.com.json"))?;
-    let (added, megabytes) =
-        timed(|| peak_megabytes(home, &["add", "openapi", &github.display().to_string()]))?;
-    let one_shot = (0..9)
-        .map(|_| Ok(timed(|| peak_megabytes(home, &["plan", "who starred rust-lang/rust"]))?.0));
-    let (one_shot, report) = (median(one_shot.collect::<Result<_>>()?), evaluate()?);
+    let (added, megabytes) = timed(|| product::add(home, &corpus.join(GITHUB), &[]))?;
+    let (one_shot, _) = product::measure(home, &["plan", "who starred rust-lang/rust"])?;
+    let report = evaluate()?;
     println!(
         "GitHub with the sentence model: `add` {:.1} s and {megabytes} MB; `plan` {one_shot:.0} ms; in process {} ms, 95th percentile {} ms, over {} requests",
         added.as_secs_f64(),

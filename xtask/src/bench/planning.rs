@@ -1,11 +1,11 @@
 //! Searches and plans in process, beside ratel's search of the same endpoints.
 
-use anyhow::{Result, ensure};
+use anyhow::Result;
 use schemarouter_core::{Endpoint, PlanRequest};
 use serde_json::{Map, Value, json};
 
-use super::{median, timed};
-use crate::{sets::Set, shell};
+use super::{median, peer, timed};
+use crate::sets::Set;
 
 const PASSES: usize = 5;
 const DEPTH: usize = 10;
@@ -80,14 +80,5 @@ fn ratel(endpoints: &[&Endpoint], requests: &[PlanRequest]) -> Result<f64> {
         json!({"tools": endpoints.iter().map(tool).collect::<Value>(), "queries": queries})
             .to_string(),
     )?;
-    let python = shell::python_environment("bench", "xtask/bench/requirements.txt")?.join("python");
-    let output = shell::command(python, "xtask/bench/ratel_search.py")
-        .arg(input.path())
-        .output()?;
-    ensure!(
-        output.status.success(),
-        "ratel failed: {}",
-        String::from_utf8_lossy(&output.stderr)
-    );
-    Ok(String::from_utf8(output.stdout)?.trim().parse()?)
+    peer("ratel_search.py", input.path())
 }

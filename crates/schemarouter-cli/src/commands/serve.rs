@@ -1,7 +1,7 @@
 //! `serve`.
 
 use schemarouter::{Home, agent::Toolbox};
-use schemarouter_gateway::{Gateway, HttpServer, new_token};
+use schemarouter_gateway::{Gateway, HttpServer, MAX_CONNECTIONS, new_token};
 
 use crate::{arguments::Serve, exit::Outcome, terminal::Terminal};
 
@@ -21,6 +21,12 @@ pub(super) async fn serve(serve: Serve, home: &Home, terminal: &Terminal) -> Out
     let Some(address) = serve.http else {
         return Ok(gateway.serve_stdio().await?);
     };
+    // A call takes two sockets, and a shell's usual allowance is a few hundred.
+    if let Err(cause) = rlimit::increase_nofile_limit(4 * MAX_CONNECTIONS as u64) {
+        terminal.warning(format_args!(
+            "the limit on open files stays as it is: {cause}"
+        ));
+    }
     let server = HttpServer::bind(address).await?;
     let given = std::env::var(TOKEN_VARIABLE)
         .ok()

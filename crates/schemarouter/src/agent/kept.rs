@@ -1,6 +1,6 @@
 //! Results held in bounded memory, so that an agent can read on in them or cite them.
 
-use std::collections::VecDeque;
+use std::collections::{HashMap, VecDeque};
 
 use parking_lot::Mutex;
 use schemarouter_core::{Error, ErrorCode, Json, Result, excerpt, json::Page};
@@ -8,19 +8,28 @@ use schemarouter_evidence::Publication;
 
 use super::Budget;
 
+/// About what a result takes beside its text. Without it, tiny results could fill the memory.
+const BOOKKEEPING_BYTES: usize = 1024;
+
 /// The member `more` of an answer, where there is more.
 type MoreMember = Option<(String, Json)>;
 
 #[derive(Debug)]
 pub(super) struct Kept {
     budget: Budget,
-    /// Oldest first.
-    results: Mutex<VecDeque<Held>>,
+    shelf: Mutex<Shelf>,
+}
+
+#[derive(Debug, Default)]
+struct Shelf {
+    results: HashMap<String, Held>,
+    /// Their ids, oldest first.
+    order: VecDeque<String>,
+    bytes: usize,
 }
 
 #[derive(Debug, Clone)]
 struct Held {
-    id: String,
     data: Json,
     run: Option<Publication>,
 }
@@ -34,7 +43,8 @@ impl Held {
         beside
             .chain([&self.data])
             .map(|part| part.text().len())
-            .sum()
+            .sum::<usize>()
+            + BOOKKEEPING_BYTES
     }
 }
 
@@ -42,7 +52,7 @@ impl Kept {
     pub(super) fn new(budget: Budget) -> Self {
         Self {
             budget,
-            results: Mutex::default(),
+            shelf: Mutex::default(),
         }
     }
 
@@ -117,27 +127,21 @@ impl Kept {
     fn hold(&self, data: Json, run: Option<Publication>) -> String {
         // Random, so that an id from before a restart never means another result.
         let id = format!("r{:012x}", getrandom::u64().unwrap_or_default() >> 16);
-        let held = Held {
-            id: id.clone(),
-            data,
-            run,
-        };
-        let mut results = self.results.lock();
-        let mut size = held.bytes() + results.iter().map(Held::bytes).sum::<usize>();
-        while let Some(oldest) = results.pop_front_if(|_| size > self.budget.kept_bytes) {
-            size -= oldest.bytes();
+        let (held, shelf) = (Held { data, run }, &mut *self.shelf.lock());
+        shelf.bytes += held.bytes();
+        while let Some(oldest) = shelf
+            .order
+            .pop_front_if(|_| shelf.bytes > self.budget.kept_bytes)
+        {
+            shelf.bytes -= shelf.results.remove(&oldest).map_or(0, |old| old.bytes());
         }
-        results.push_back(held);
+        shelf.order.push_back(id.clone());
+        shelf.results.insert(id.clone(), held);
         id
     }
 
     fn held(&self, id: &str) -> Result<Held> {
-        let held = self
-            .results
-            .lock()
-            .iter()
-            .find(|held| held.id == id)
-            .cloned();
+        let held = self.shelf.lock().results.get(id).cloned();
         held.ok_or_else(|| {
             Error::new(
                 ErrorCode::UnknownRun,

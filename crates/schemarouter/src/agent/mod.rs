@@ -4,6 +4,8 @@ mod citing;
 mod kept;
 mod offers;
 
+use std::num::NonZeroU16;
+
 use citing::Citing;
 use kept::Kept;
 use schemarouter_core::{
@@ -12,6 +14,7 @@ use schemarouter_core::{
 };
 use schemarouter_executor::RunOptions;
 use serde::{Deserialize, de::DeserializeOwned};
+use tokio::sync::Semaphore;
 
 use crate::{Router, keep::Intent};
 
@@ -20,10 +23,11 @@ const MAX_ECHO_BYTES: usize = 1000;
 const WRITE_TOOL: &str = "call_write_tool";
 const DEFAULT_CANDIDATES: usize = 5;
 const MAX_CANDIDATES: usize = 20;
+const MAX_NAMED_TOOLS: usize = 40;
 /// No budget is smaller, so that a page always gets somewhere.
 const LEAST_RESULT_BYTES: usize = 256;
 
-/// How much an agent is shown at once, and how much is kept for it to read on.
+/// How much an agent is shown at once, how much is kept for it to read on, and how much it may start.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Deserialize)]
 #[serde(default, deny_unknown_fields)]
 pub struct Budget {
@@ -31,6 +35,8 @@ pub struct Budget {
     pub result_bytes: usize,
     /// The most bytes of cut results in memory. The oldest go first, and the newest always stays.
     pub kept_bytes: usize,
+    /// The most calls under way at once. A further one is refused, and does not wait.
+    pub max_calls: NonZeroU16,
 }
 
 impl Default for Budget {
@@ -38,6 +44,7 @@ impl Default for Budget {
         Self {
             result_bytes: 16_000,
             kept_bytes: 32 << 20,
+            max_calls: const { NonZeroU16::new(1024).unwrap() },
         }
     }
 }
@@ -59,6 +66,7 @@ pub struct Toolbox {
     router: Router,
     kept: Kept,
     citing: Option<Citing>,
+    room: Semaphore,
 }
 
 #[derive(Deserialize)]
@@ -111,12 +119,31 @@ impl Toolbox {
                 ..budget
             }),
             citing: None,
+            room: Semaphore::new(budget.max_calls.get().into()),
         }
     }
 
     /// The router.
     pub fn router(&self) -> &Router {
         &self.router
+    }
+
+    /// What an agent is told before its first call.
+    pub fn instructions(&self) -> String {
+        let mut names = self
+            .router
+            .first_keys(MAX_NAMED_TOOLS + 1)
+            .unwrap_or_default();
+        let others = if names.len() > MAX_NAMED_TOOLS {
+            " and more"
+        } else {
+            ""
+        };
+        names.truncate(MAX_NAMED_TOOLS);
+        format!(
+            "One gateway to the user's tools: {}{others}. Start with `ask` or `search_tools`.",
+            names.join(", ")
+        )
     }
 
     /// The tools as MCP defines them. The list depends on local settings alone, never on the catalog.
@@ -131,62 +158,45 @@ impl Toolbox {
 
     /// Runs one of the tools; none where there is no such tool. A failure is an answer too.
     pub async fn call(&self, tool: &str, input: &Json, options: RunOptions) -> Option<Answer> {
+        let Ok(_place) = self.room.try_acquire() else {
+            let message = "too many calls are under way, so this one was not started";
+            let busy = Error::new(ErrorCode::LimitExceeded, message).with_hint(
+                "send it again shortly; the user can raise `max_calls` under `[gateway]`",
+            );
+            return Some(Answer::failure(&busy));
+        };
+        let reading = |options| RunOptions {
+            read_only: true,
+            ..options
+        };
         let answered = match tool {
             "search_tools" => self.search(input).await,
             "describe_tool" => self.describe(input),
-            "ask" => {
-                self.ask(
-                    input,
-                    RunOptions {
-                        read_only: true,
-                        ..options
-                    },
-                )
-                .await
-            }
-            "call_tool" => {
-                self.invoke(
-                    input,
-                    RunOptions {
-                        read_only: true,
-                        ..options
-                    },
-                )
-                .await
-            }
+            "ask" => self.ask(input, reading(options)).await,
+            "call_tool" => self.invoke(input, reading(options)).await,
             // Unlisted, it still answers: policy's refusal tells the user how to allow the call.
             WRITE_TOOL => self.invoke(input, options).await,
-            "read_result" => read(input).and_then(
-                |Read {
-                     result,
-                     pointer,
-                     offset,
-                     find,
-                 }| {
-                    self.kept
-                        .read(
-                            &result,
-                            &pointer.unwrap_or_default(),
-                            offset.unwrap_or(0),
-                            find.as_deref().filter(|words| !words.is_empty()),
-                        )
-                        .map(Answer::of)
-                },
-            ),
-            _ => self
-                .citing
-                .as_ref()?
-                .call(tool, input, self)
-                .await?
-                .map(Answer::of),
+            "read_result" => self.read_on(input),
+            _ => (self.citing.as_ref()?.call(tool, input, self).await?).map(Answer::of),
         };
-        Some(answered.unwrap_or_else(|error| Answer {
-            is_error: true,
-            ..Answer::of(Json::object([(
-                "error",
-                Json::of(&error).unwrap_or_default(),
-            )]))
-        }))
+        Some(answered.unwrap_or_else(|error| Answer::failure(&error)))
+    }
+
+    fn read_on(&self, input: &Json) -> Result<Answer> {
+        let Read {
+            result,
+            pointer,
+            offset,
+            find,
+        } = read(input)?;
+        let (pointer, find) = (
+            pointer.unwrap_or_default(),
+            find.filter(|words| !words.is_empty()),
+        );
+        let page = self
+            .kept
+            .read(&result, &pointer, offset.unwrap_or(0), find.as_deref());
+        page.map(Answer::of)
     }
 
     async fn search(&self, input: &Json) -> Result<Answer> {
@@ -292,13 +302,16 @@ impl Toolbox {
             .ok_or_else(|| Error::new(ErrorCode::NotReady, "nothing was called"))?;
         let mut attachments = std::mem::take(&mut result.attachments);
         let long_text = self.kept.fit_text(&mut attachments)?;
-        let more = self.kept.fit(&result.data, id.clone())?;
-        result.data = more.0;
+        let (data, more) = self
+            .kept
+            .fit(&std::mem::take(&mut result.data), id.clone())?;
+        // The data goes in last, so that it is not read again.
         let mut members = Json::of(&result)?.members().unwrap_or_default();
+        members.insert("data".to_owned(), data);
         members.retain(|name, value| name != "arguments" || value.text().len() <= MAX_ECHO_BYTES);
         members.extend(id.map(|id| ("result".to_owned(), id.into())));
         Ok(Answer {
-            value: Json::object(members.into_iter().chain(more.1).chain(long_text)),
+            value: Json::object(members.into_iter().chain(more).chain(long_text)),
             attachments,
             is_error: result.error.is_some(),
         })
@@ -311,6 +324,14 @@ impl Answer {
             value,
             attachments: Vec::new(),
             is_error: false,
+        }
+    }
+
+    fn failure(error: &Error) -> Self {
+        let value = Json::object([("error", Json::of(error).unwrap_or_default())]);
+        Self {
+            is_error: true,
+            ..Self::of(value)
         }
     }
 }

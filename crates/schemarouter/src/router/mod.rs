@@ -87,6 +87,16 @@ impl Router {
         Ok(self.0.registry.records()?.1)
     }
 
+    pub(crate) fn first_keys(&self, most: usize) -> Result<Vec<String>> {
+        Ok(self
+            .snapshot()?
+            .tools
+            .keys()
+            .take(most)
+            .map(ToolKey::to_string)
+            .collect())
+    }
+
     /// Its registry.
     pub fn registry(&self) -> &dyn Registry {
         &*self.0.registry
