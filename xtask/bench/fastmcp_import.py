@@ -17,4 +17,4 @@ def load() -> None:
     FastMCP.from_openapi(json.loads(Path(sys.argv[1]).read_bytes()), client=client)
 
 
-print(statistics.median(timeit.repeat(load, number=1, repeat=5)) * 1e3)
+print(statistics.median(timeit.repeat(load, "import gc; gc.enable()", number=1, repeat=5)) * 1e3)

@@ -1,12 +1,11 @@
-//! Cutting a reply down to the wanted fields, by copying spans of its text.
+//! Cutting a reply down to the wanted fields, by copying spans of its text. It walks the tokens that
+//! the validator reads, so a reply is scanned once, and both see the same value of a repeated key.
 
-use std::{borrow::Cow, cell::Cell};
+use std::cell::Cell;
 
-use jiter::{Jiter, JiterError, Peek};
-use schemarouter_core::{
-    Error, ErrorCode, FieldPath, Json, Result,
-    json::{MAX_DEPTH, borrow_from, push_string},
-};
+use jsonschema::json::{Array, JsonText, JsonTextNode, Node as _, Object};
+use jsonschema_value::LazyInstance;
+use schemarouter_core::{Error, ErrorCode, FieldPath, Json, Result, json::push_string};
 
 /// A reply cut down to some fields.
 #[derive(Debug, Clone, PartialEq, Eq)]
@@ -26,48 +25,27 @@ pub struct Projection {
 /// # Ok::<(), schemarouter_core::Error>(())
 /// ```
 pub fn project(text: &str, wanted: &[FieldPath], withheld: &[FieldPath]) -> Result<Projection> {
-    if wanted.is_empty() && withheld.is_empty() {
-        return Ok(Projection {
-            data: Json::parse(text)?,
-            unmatched: Vec::new(),
-        });
-    }
-    let (keep, hide) = (Node::of(wanted), Node::of(withheld));
-    let mut copier = Copier {
-        text,
-        reader: Jiter::new(text.as_bytes()),
-        out: String::new(),
-    };
-    let (keep_some, hide_some) = (
+    let document = JsonText::parse(text.as_bytes())
+        .map_err(|cause| Error::new(ErrorCode::InvalidJson, format!("invalid JSON: {cause}")))?;
+    project_parsed(document.root(), wanted, withheld)
+}
+
+pub(crate) fn project_parsed(
+    root: JsonTextNode<'_>,
+    wanted: &[FieldPath],
+    withheld: &[FieldPath],
+) -> Result<Projection> {
+    let (keep, hide, mut out) = (Node::of(wanted), Node::of(withheld), String::new());
+    copy(
+        root,
         (!wanted.is_empty()).then_some(&keep),
         (!withheld.is_empty()).then_some(&hide),
+        &mut out,
     );
-    match copier
-        .value(keep_some, hide_some, 0)
-        .and_then(|()| Ok(copier.reader.finish()?))
-    {
-        Ok(()) => {}
-        Err(Stop::TooDeep) => {
-            return Err(Error::new(
-                ErrorCode::LimitExceeded,
-                format!("nested deeper than {MAX_DEPTH} levels"),
-            ));
-        }
-        Err(Stop::Malformed(error)) => {
-            return Err(Error::new(
-                ErrorCode::InvalidJson,
-                format!("invalid JSON: {}", error.description(&copier.reader)),
-            ));
-        }
-    }
-    let unmatched = wanted
-        .iter()
-        .filter(|path| keep.was_missed(path.keys()))
-        .cloned()
-        .collect();
+    let unmatched = wanted.iter().filter(|path| keep.was_missed(path.keys()));
     Ok(Projection {
-        data: Json::parse(&copier.out)?,
-        unmatched,
+        data: Json::from_checked(&out)?,
+        unmatched: unmatched.cloned().collect(),
     })
 }
 
@@ -124,116 +102,54 @@ impl<'p> Node<'p> {
     }
 }
 
-enum Stop {
-    Malformed(JiterError),
-    TooDeep,
-}
-
-impl From<JiterError> for Stop {
-    fn from(error: JiterError) -> Self {
-        Self::Malformed(error)
-    }
-}
-
-struct Copier<'t> {
-    text: &'t str,
-    reader: Jiter<'t>,
-    out: String,
-}
-
-impl<'t> Copier<'t> {
-    /// Copies the next value. No `keep` means all of it, and no `hide` nothing hidden.
-    fn value(
-        &mut self,
-        keep: Option<&Node<'_>>,
-        hide: Option<&Node<'_>>,
-        depth: usize,
-    ) -> Result<(), Stop> {
-        let peek = self.reader.peek()?;
-        if let Some(keep) = keep.filter(|_| !matches!(peek, Peek::Array | Peek::Null)) {
-            keep.searched.set(true);
+/// Appends a value. No `keep` means all of it, and no `hide` nothing hidden.
+fn copy(
+    value: JsonTextNode<'_>,
+    keep: Option<&Node<'_>>,
+    hide: Option<&Node<'_>>,
+    out: &mut String,
+) {
+    let is_cut = keep.or(hide).is_some();
+    if let Some(list) = value.as_array().filter(|_| is_cut) {
+        out.push('[');
+        for item in list.elements() {
+            copy(item, keep, hide, out);
+            out.push(',');
         }
-        match peek {
-            Peek::Array | Peek::Object if depth == MAX_DEPTH => return Err(Stop::TooDeep),
-            Peek::Object if keep.or(hide).is_some() => self.object(keep, hide, depth)?,
-            Peek::Array if keep.or(hide).is_some() => {
-                self.out.push('[');
-                let mut next = self.reader.known_array()?;
-                while next.is_some() {
-                    self.value(keep, hide, depth + 1)?;
-                    self.out.push(',');
-                    next = self.reader.array_step()?;
-                }
-                self.close(']');
-            }
-            _ => {
-                let start = self.reader.current_index();
-                self.reader.known_skip(peek)?;
-                self.out.push_str(
-                    self.text
-                        .get(start..self.reader.current_index())
-                        .unwrap_or_default(),
-                );
-            }
-        }
-        Ok(())
+        return close(']', out);
     }
-
-    fn object(
-        &mut self,
-        keep: Option<&Node<'_>>,
-        hide: Option<&Node<'_>>,
-        depth: usize,
-    ) -> Result<(), Stop> {
-        let text = self.text;
-        self.out.push('{');
-        let mut written: Vec<(Cow<'t, str>, usize)> = Vec::new();
-        let mut next = self
-            .reader
-            .known_object()?
-            .map(|key| borrow_from(text, key));
-        while let Some(key) = next {
-            let (kept, hidden) = (
-                keep.and_then(|keep| keep.child(&key)),
-                hide.and_then(|hide| hide.child(&key)),
-            );
-            if (keep.is_some() && kept.is_none()) || hidden.is_some_and(|hidden| hidden.whole) {
-                self.reader.next_skip()?;
-            } else {
-                if let Some(kept) = kept {
-                    kept.found.set(true);
-                    self.forget(&key, &mut written);
-                    written.push((key.clone(), self.out.len()));
-                }
-                push_string(&mut self.out, &key);
-                self.out.push(':');
-                self.value(kept.filter(|kept| !kept.whole), hidden, depth + 1)?;
-                self.out.push(',');
-            }
-            next = self.reader.next_key()?.map(|key| borrow_from(text, key));
-        }
-        self.close('}');
-        Ok(())
+    if let Some(keep) = keep.filter(|_| !value.is_null()) {
+        keep.searched.set(true);
     }
-
-    /// Takes back an earlier member of the same key: the validator reads only the last.
-    fn forget(&mut self, key: &str, written: &mut Vec<(Cow<'t, str>, usize)>) {
-        let Some(place) = written.iter().position(|(earlier, _)| earlier == key) else {
-            return;
+    let Some(object) = value.as_object().filter(|_| is_cut) else {
+        return match value.lazy_value() {
+            LazyInstance::Deferred { bytes, .. } => {
+                out.push_str(str::from_utf8(bytes).unwrap_or("null"))
+            }
+            LazyInstance::Ready(value) => out.push_str(&value.to_string()),
         };
-        let (_, start) = written.remove(place);
-        let end = written.get(place).map_or(self.out.len(), |(_, next)| *next);
-        self.out.replace_range(start..end, "");
-        written
-            .iter_mut()
-            .skip(place)
-            .for_each(|(_, later)| *later -= end - start);
-    }
-
-    fn close(&mut self, bracket: char) {
-        if self.out.ends_with(',') {
-            self.out.pop();
+    };
+    out.push('{');
+    for (key, member) in object.members() {
+        let (kept, hidden) = (
+            keep.and_then(|keep| keep.child(&key)),
+            hide.and_then(|hide| hide.child(&key)),
+        );
+        if (keep.is_some() && kept.is_none()) || hidden.is_some_and(|hidden| hidden.whole) {
+            continue;
         }
-        self.out.push(bracket);
+        kept.inspect(|kept| kept.found.set(true));
+        push_string(out, &key);
+        out.push(':');
+        copy(member, kept.filter(|kept| !kept.whole), hidden, out);
+        out.push(',');
     }
+    close('}', out);
+}
+
+fn close(bracket: char, out: &mut String) {
+    if out.ends_with(',') {
+        out.pop();
+    }
+    out.push(bracket);
 }

@@ -1,13 +1,14 @@
 //! From what a tool sent to what the caller gets.
 
 use base64::{Engine, engine::general_purpose::STANDARD};
+use jsonschema::json::JsonText;
 use schemarouter_core::{
     Call, Effect, Endpoint, Error, ErrorCode, Failure, Json, JsonKind, Payload, Result, Types,
     excerpt,
 };
 
 use crate::{
-    project,
+    project::project_parsed,
     validate::{Validators, Wanted, check_output},
     withheld::WithheldValues,
 };
@@ -118,16 +119,14 @@ fn read_json(
         supporting: &call.supporting_fields,
         strict,
     };
-    let mut findings = check_output(text, endpoint, wanted, validators)?;
-    let projection = project(text, &call.fields, endpoint.withheld()).map_err(|error| {
-        Error::new(
-            ErrorCode::InvalidOutput,
-            format!(
-                "the reply of `{}` cannot be read: {error}",
-                endpoint.route()
-            ),
-        )
-    })?;
+    let unreadable = |cause: &dyn std::fmt::Display| {
+        let message = format!("the reply of `{}` is not JSON: {cause}", endpoint.route());
+        Error::new(ErrorCode::InvalidOutput, message)
+    };
+    let document = JsonText::parse(text.as_bytes()).map_err(|cause| unreadable(&cause))?;
+    let mut findings = check_output(text, document.root(), endpoint, wanted, validators)?;
+    let projection = project_parsed(document.root(), &call.fields, endpoint.withheld())
+        .map_err(|cause| unreadable(&cause))?;
     let named = projection
         .unmatched
         .iter()

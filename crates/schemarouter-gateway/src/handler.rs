@@ -47,7 +47,7 @@ impl Gateway {
                 format!("the MCP session failed: {cause}"),
             )
         };
-        match self.serve(rmcp::transport::stdio()).await {
+        match self.serve(rmcp::transport::io::stdio_pipes()).await {
             Ok(session) => session
                 .waiting()
                 .await

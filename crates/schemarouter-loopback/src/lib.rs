@@ -25,7 +25,7 @@ use axum::{
     serve::{IncomingStream, ListenerExt},
 };
 use schemarouter_core::{Error, ErrorCode, Fingerprint, Result};
-use tokio::net::TcpListener;
+use tokio::net::{TcpListener, TcpSocket};
 
 /// A random token of 256 bits.
 pub fn new_token() -> Result<String> {
@@ -57,7 +57,7 @@ impl Loopback {
                 format!("cannot listen on `{address}`: {cause}"),
             )
         };
-        let listener = TcpListener::bind(address).await.map_err(failed)?;
+        let listener = listen(address).map_err(failed)?;
         Ok(Self {
             address: listener.local_addr().map_err(failed)?,
             listener,
@@ -95,4 +95,16 @@ impl Loopback {
             .await
             .map_err(|cause| Error::new(ErrorCode::Io, format!("the server stopped: {cause}")))
     }
+}
+
+/// With the usual backlog of 128, a burst of clients would wait a second or more to connect.
+fn listen(address: SocketAddr) -> std::io::Result<TcpListener> {
+    let socket = if address.is_ipv4() {
+        TcpSocket::new_v4()
+    } else {
+        TcpSocket::new_v6()
+    }?;
+    socket.set_reuseaddr(cfg!(unix))?;
+    socket.bind(address)?;
+    socket.listen(MAX_CONNECTIONS as u32)
 }

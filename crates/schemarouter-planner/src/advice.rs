@@ -10,7 +10,6 @@ use schemarouter_core::{
 use crate::{
     Catalog, Loader, Meanings,
     arguments::Grounder,
-    catalog::name_hash,
     evidence,
     index::EntryId,
     rank::{Ranked, Ranker, Scored, phrases},
@@ -116,11 +115,8 @@ impl Catalog {
     }
 
     pub(crate) fn removes(&self, route: &Route) -> bool {
-        let named = self.prepared().by_name.get(&name_hash(&route.endpoint));
-        named
-            .into_iter()
-            .flatten()
-            .any(|&id| self.route(id) == *route && self.reach(id) == Reach::Removes)
+        self.named(&route.endpoint)
+            .any(|id| self.route(id) == *route && self.reach(id) == Reach::Removes)
     }
 
     /// Whether an endpoint is a write by policy, by its source's claim or by its verb.
@@ -161,7 +157,7 @@ impl Advised<'_> {
             .take(limit)
         {
             let (profile, tokens, reads) = (
-                catalog.profile(scored.id, load)?,
+                &*catalog.profile(scored.id, load)?,
                 whole.ask.tokens.clone(),
                 !catalog.writes(scored.id),
             );

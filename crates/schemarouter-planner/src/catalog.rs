@@ -2,7 +2,7 @@
 
 use std::sync::{Arc, OnceLock};
 
-use rustc_hash::FxHashMap;
+use quick_cache::sync::Cache;
 use schemarouter_core::{Effect, Provenance, Route, RoutePattern, Tool, ToolKey};
 
 use crate::{
@@ -11,6 +11,9 @@ use crate::{
     model::Weights,
     profile::Profile,
 };
+
+/// The most endpoints whose schemas stay in memory. Others are loaded again when they are needed.
+pub const MAX_LOADED_ENDPOINTS: usize = 512;
 
 /// One tool of a [`Catalog`].
 #[derive(Debug, Clone)]
@@ -36,7 +39,7 @@ impl From<&Tool> for Listing {
 type Standing = dyn Fn(&Route, Effect) -> Option<Effect> + Send + Sync;
 
 /// The tools that requests are planned over. Making one is cheap: the segments are merged by the
-/// first search. Planning takes no lock.
+/// first search.  Planning never waits for a change of the tools.
 pub struct Catalog {
     pub(crate) version: u64,
     pub(crate) listings: Vec<Listing>,
@@ -48,10 +51,12 @@ pub struct Catalog {
 
 pub(crate) struct Prepared {
     pub(crate) index: Merged,
-    /// For each entry, what is known of its schemas once a plan has needed them.
-    pub(crate) profiles: Vec<OnceLock<Box<Profile>>>,
-    /// The entries by a hash of their endpoint's name in lower case, without punctuation.
-    pub(crate) by_name: FxHashMap<u64, Vec<EntryId>>,
+    /// What is known of the schemas of the entries that plans have needed lately.
+    pub(crate) profiles: Cache<EntryId, Arc<Profile>>,
+    /// For each entry, the effect that counts, once it has been asked for.
+    effects: Vec<OnceLock<Option<Effect>>>,
+    /// The entries in the order of a hash of their endpoint's name.
+    by_name: Vec<(u64, EntryId)>,
 }
 
 impl Catalog {
@@ -97,18 +102,35 @@ impl Catalog {
     pub(crate) fn prepared(&self) -> &Prepared {
         self.prepared.get_or_init(|| {
             let index = Merged::new(self.listings.iter().map(|listing| listing.segment.clone()));
-            let mut by_name: FxHashMap<u64, Vec<EntryId>> = FxHashMap::default();
+            let mut by_name = Vec::with_capacity(index.len());
             for part in &index.parts {
-                for (name, id) in part.segment.endpoint_names().zip(part.first..) {
-                    by_name.entry(name_hash(name)).or_default().push(id);
-                }
+                by_name.extend(
+                    part.segment
+                        .endpoint_names()
+                        .map(name_hash)
+                        .zip(part.first..),
+                );
             }
+            by_name.sort_unstable();
             Prepared {
-                profiles: (0..index.len()).map(|_| OnceLock::new()).collect(),
+                profiles: Cache::new(MAX_LOADED_ENDPOINTS),
+                effects: vec![OnceLock::new(); index.len()],
                 index,
                 by_name,
             }
         })
+    }
+
+    /// The endpoints of a name, in whatever style it is written.
+    pub(crate) fn named(&self, name: &str) -> impl Iterator<Item = EntryId> {
+        let (all, hash) = (&self.prepared().by_name, name_hash(name));
+        let rest = all
+            .iter()
+            .skip(all.partition_point(|(other, _)| *other < hash));
+        (rest
+            .take_while(move |(other, _)| *other == hash)
+            .map(|(_, id)| *id))
+        .filter(move |&id| name_letters(&self.entry(id).name).eq(name_letters(name)))
     }
 
     pub(crate) fn index(&self) -> &Merged {
@@ -129,10 +151,12 @@ impl Catalog {
 
     /// The effect that counts, unless the route is denied.
     pub(crate) fn effect(&self, id: EntryId) -> Option<Effect> {
-        let claimed = self.entry(id).effect;
-        self.standing
-            .as_ref()
-            .map_or(Some(claimed), |standing| standing(&self.route(id), claimed))
+        *self.prepared().effects[id as usize].get_or_init(|| {
+            let claimed = self.entry(id).effect;
+            self.standing
+                .as_ref()
+                .map_or(Some(claimed), |standing| standing(&self.route(id), claimed))
+        })
     }
 }
 
@@ -153,8 +177,13 @@ pub(crate) fn name_letters(name: &str) -> impl Iterator<Item = char> {
         .flat_map(char::to_lowercase)
 }
 
-pub(crate) fn name_hash(name: &str) -> u64 {
-    name_letters(name).fold(0, |hash, letter| {
-        hash.wrapping_mul(0x100_0000_01b3) ^ u64::from(letter)
-    })
+fn name_hash(name: &str) -> u64 {
+    let add = |hash: u64, letter: char| hash.wrapping_mul(0x100_0000_01b3) ^ u64::from(letter);
+    if !name.is_ascii() {
+        return name_letters(name).fold(0, add);
+    }
+    let letters = name.chars().filter(char::is_ascii_alphanumeric);
+    letters
+        .map(|letter| letter.to_ascii_lowercase())
+        .fold(0, add)
 }

@@ -124,7 +124,7 @@ impl Advised<'_> {
                     signals = ranker
                         .draft(
                             best,
-                            catalog.profile(best.id, load)?,
+                            &*catalog.profile(best.id, load)?,
                             whole.ask.tokens.clone(),
                         )
                         .completes(signals);
@@ -140,7 +140,7 @@ impl Advised<'_> {
                 let Some(first) = first else {
                     return Ok(Vec::new());
                 };
-                let (profile, tokens) = (catalog.profile(first, load)?, 0..request.tokens.len());
+                let (profile, tokens) = (&*catalog.profile(first, load)?, 0..request.tokens.len());
                 let mut grounder = Grounder::new(&request, tokens.clone(), profile);
                 if judgement == Judgement::Field {
                     let grounded = grounder.ground(wanted, ranker.weights);

@@ -45,7 +45,7 @@ mod step;
 mod words;
 
 pub use advice::{Advice, Advised, Prospect, Sense};
-pub use catalog::{Catalog, Listing};
+pub use catalog::{Catalog, Listing, MAX_LOADED_ENDPOINTS};
 pub use evaluation::{Case, Expected, Figures, Scorecard};
 pub use index::Segment;
 pub use meanings::{Draft, Meanings};

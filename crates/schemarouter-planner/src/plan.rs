@@ -1,6 +1,6 @@
 //! From ranked candidates to a plan: choose, ground, pick fields, and say how far it can be relied on.
 
-use std::ops::Range;
+use std::{ops::Range, sync::Arc};
 
 use schemarouter_core::{
     Candidate, Endpoint, Error, ErrorCode, MAX_CALLS, Origin, Plan, PlanRequest, PlanStatus,
@@ -71,7 +71,7 @@ impl Advised<'_> {
             let call = ranker
                 .draft(
                     &scored,
-                    self.catalog.profile(found.id, load)?,
+                    &*self.catalog.profile(found.id, load)?,
                     0..request.tokens.len(),
                 )
                 .call;
@@ -85,13 +85,9 @@ impl Advised<'_> {
 }
 
 impl Catalog {
-    pub(crate) fn profile(&self, id: EntryId, load: &Loader<'_>) -> Result<&Profile> {
-        let cell = &self.prepared().profiles[id as usize];
-        match cell.get() {
-            Some(profile) => Ok(profile),
-            None => load(&self.route(id))
-                .map(|endpoint| &**cell.get_or_init(|| Box::new(Profile::new(endpoint)))),
-        }
+    pub(crate) fn profile(&self, id: EntryId, load: &Loader<'_>) -> Result<Arc<Profile>> {
+        let read = || Ok(Arc::new(Profile::new(load(&self.route(id))?)));
+        self.prepared().profiles.get_or_insert_with(&id, read)
     }
 }
 
@@ -166,7 +162,7 @@ impl Planner<'_> {
                     .map(|profile| {
                         (
                             best,
-                            self.ranker.draft(best, profile, part.ask.tokens.clone()),
+                            self.ranker.draft(best, &profile, part.ask.tokens.clone()),
                         )
                     })
             });
@@ -224,11 +220,9 @@ impl Planner<'_> {
             .iter_mut()
             .filter(|step| !step.call.missing_required_arguments.is_empty())
         {
-            let mut grounder = Grounder::new(
-                self.ranker.request,
-                whole.ask.tokens.clone(),
-                catalog.profile(step.id, self.load)?,
-            );
+            let profile = catalog.profile(step.id, self.load)?;
+            let mut grounder =
+                Grounder::new(self.ranker.request, whole.ask.tokens.clone(), &profile);
             let mut grounded = grounder.ground(self.ranker.wanted, self.ranker.weights);
             let call = &mut step.call;
             call.missing_required_arguments.retain(|name| {
@@ -309,7 +303,7 @@ impl Planner<'_> {
                 }));
                 continue;
             }
-            let profile = catalog.profile(scored.id, self.load)?;
+            let profile = &*catalog.profile(scored.id, self.load)?;
             let mut step = self.ranker.draft(scored, profile, tokens.clone());
             let asked: Vec<_> = step
                 .call

@@ -1,12 +1,17 @@
 //! Tools in SQLite. Each endpoint and definition has its own row, so a command reads only those
 //! that it touches.
 
-use std::{path::Path, sync::Arc};
+use std::{
+    collections::HashMap,
+    path::Path,
+    sync::{Arc, Weak},
+};
 
+use parking_lot::Mutex;
 use rusqlite::{Connection, OptionalExtension, Row, params};
 use schemarouter_core::{
     Definitions, Endpoint, EndpointSpec, Expected, Fingerprint, Index, Registration, Registry,
-    Result, Route, Schema, Tool, ToolKey, ToolRecord,
+    Result, Route, Tool, ToolKey, ToolRecord,
 };
 
 use crate::database::{Access, Database, Fault, Format, json};
@@ -20,29 +25,73 @@ const FORMAT: Format = Format {
     ],
 };
 
+/// An endpoint that reaches more shares all of its tool's definitions, since its siblings will reach them too.
+const MAX_OWN_DEFINITIONS: usize = 200;
+
 /// A [`Registry`] in one SQLite file, which any number of processes can share.
 #[derive(Debug)]
-pub struct SqliteRegistry(Database);
+pub struct SqliteRegistry {
+    database: Database,
+    /// All definitions of a tool, by its revision, for as long as some endpoint uses them.
+    shared: Mutex<HashMap<i64, Weak<Definitions>>>,
+}
 
 impl SqliteRegistry {
     /// Opens the file, or creates it for its owner alone.
     pub fn open(path: impl AsRef<Path>) -> Result<Self> {
-        Database::open(path.as_ref(), &FORMAT, Access::ReadWrite).map(Self)
+        Self::with(path.as_ref(), Access::ReadWrite)
     }
 
     /// Opens a file that exists, and never changes it.
     pub fn open_read_only(path: impl AsRef<Path>) -> Result<Self> {
-        Database::open(path.as_ref(), &FORMAT, Access::ReadOnly).map(Self)
+        Self::with(path.as_ref(), Access::ReadOnly)
+    }
+
+    fn with(path: &Path, access: Access) -> Result<Self> {
+        Ok(Self {
+            database: Database::open(path, &FORMAT, access)?,
+            shared: Mutex::default(),
+        })
+    }
+
+    /// At least the definitions that `spec` reaches.
+    fn reached(
+        &self,
+        connection: &Connection,
+        revision: i64,
+        spec: &EndpointSpec,
+    ) -> Result<Arc<Definitions>, Fault> {
+        if let Some(all) = self.shared.lock().get(&revision).and_then(Weak::upgrade) {
+            return Ok(all);
+        }
+        let mut lookup = connection
+            .prepare_cached("SELECT schema FROM definitions WHERE tool = ? AND name = ?")?;
+        let mut count = 0;
+        let own = Definitions::reachable(spec.schemas(), |name| {
+            count += 1;
+            if count > MAX_OWN_DEFINITIONS {
+                return Ok(None);
+            }
+            let mut found = lookup.query_and_then(params![revision, name], |row| json(row, 0))?;
+            found.next().transpose()
+        })?;
+        if count <= MAX_OWN_DEFINITIONS {
+            return Ok(Arc::new(own));
+        }
+        let (all, mut shared) = (definitions(connection, revision)?, self.shared.lock());
+        shared.retain(|_, all| all.strong_count() > 0);
+        shared.insert(revision, Arc::downgrade(&all));
+        Ok(all)
     }
 }
 
 impl Registry for SqliteRegistry {
     fn version(&self) -> Result<u64> {
-        self.0.with(|connection| version(connection))
+        self.database.with(|connection| version(connection))
     }
 
     fn records(&self) -> Result<(u64, Vec<ToolRecord>)> {
-        self.0.read(|connection| {
+        self.database.read(|connection| {
             let mut statement =
                 connection.prepare_cached("SELECT record FROM tools ORDER BY key")?;
             let records = statement
@@ -54,7 +103,7 @@ impl Registry for SqliteRegistry {
 
     fn tool(&self, record: &ToolRecord) -> Result<Option<Tool>> {
         let revision = record.revision.cast_signed();
-        self.0.read(|connection| {
+        self.database.read(|connection| {
             let mut headers =
                 connection.prepare_cached("SELECT spec FROM headers WHERE tool = ?")?;
             let Some(header) = headers
@@ -64,14 +113,7 @@ impl Registry for SqliteRegistry {
             else {
                 return Ok(None);
             };
-            let mut definitions = Definitions::default();
-            let mut statement =
-                connection.prepare_cached("SELECT name, schema FROM definitions WHERE tool = ?")?;
-            let mut rows = statement.query([revision])?;
-            while let Some(row) = rows.next()? {
-                definitions.insert(row.get::<_, String>(0)?, json(row, 1)?);
-            }
-            let definitions = Arc::new(definitions);
+            let definitions = definitions(connection, revision)?;
             let mut statement = connection.prepare_cached(
                 "SELECT spec, fingerprint FROM endpoints WHERE tool = ? ORDER BY name",
             )?;
@@ -85,22 +127,12 @@ impl Registry for SqliteRegistry {
 
     fn endpoint(&self, record: &ToolRecord, name: &str) -> Result<Option<Endpoint>> {
         let revision = record.revision.cast_signed();
-        self.0.read(|connection| {
-            let mut lookup = connection
-                .prepare_cached("SELECT schema FROM definitions WHERE tool = ? AND name = ?")?;
-            let mut find = |name: &str| -> Result<Option<Schema>, Fault> {
-                lookup
-                    .query_and_then(params![revision, name], |row| json(row, 0))?
-                    .next()
-                    .transpose()
-            };
+        self.database.read(|connection| {
             let mut statement = connection.prepare_cached(
                 "SELECT spec, fingerprint FROM endpoints WHERE tool = ? AND name = ?",
             )?;
             let mut found = statement.query_and_then(params![revision, name], |row| {
-                endpoint(record, row, |spec| {
-                    Definitions::reachable(spec.schemas(), &mut find).map(Arc::new)
-                })
+                endpoint(record, row, |spec| self.reached(connection, revision, spec))
             })?;
             found.next().transpose()
         })
@@ -113,7 +145,7 @@ impl Registry for SqliteRegistry {
         index: &Index,
         expected: Expected,
     ) -> Result<ToolRecord> {
-        self.0.write(|connection| {
+        self.database.write(|connection| {
             let key = tool.key();
             expected.check(key, revision(connection, key)?.map(i64::cast_unsigned))?;
             delete(connection, key)?;
@@ -149,17 +181,18 @@ impl Registry for SqliteRegistry {
     }
 
     fn remove(&self, key: &ToolKey) -> Result<bool> {
-        self.0.write(|connection| match delete(connection, key)? {
-            true => {
-                connection.execute("DELETE FROM vectors WHERE key = ?", [key.as_str()])?;
-                advance(connection).map(|_| true)
-            }
-            false => Ok(false),
-        })
+        self.database
+            .write(|connection| match delete(connection, key)? {
+                true => {
+                    connection.execute("DELETE FROM vectors WHERE key = ?", [key.as_str()])?;
+                    advance(connection).map(|_| true)
+                }
+                false => Ok(false),
+            })
     }
 
     fn index(&self, key: &ToolKey, stamp: Fingerprint) -> Result<Option<Arc<[u8]>>> {
-        self.0.with(|connection| {
+        self.database.with(|connection| {
             let mut statement = connection.prepare_cached(
                 "SELECT bytes FROM indexes JOIN tools ON tool = revision WHERE key = ? AND stamp = ?",
             )?;
@@ -168,12 +201,13 @@ impl Registry for SqliteRegistry {
     }
 
     fn put_index(&self, key: &ToolKey, index: &Index) -> Result<()> {
-        self.0.write(|connection| put_index(connection, key, index))
+        self.database
+            .write(|connection| put_index(connection, key, index))
     }
 
     fn vectors(&self, key: &ToolKey) -> Result<Option<Vec<u8>>> {
         let sql = "SELECT bytes FROM vectors WHERE key = ?";
-        self.0.with(|connection| {
+        self.database.with(|connection| {
             Ok(connection
                 .query_row(sql, [key.as_str()], |row| row.get(0))
                 .optional()?)
@@ -182,7 +216,7 @@ impl Registry for SqliteRegistry {
 
     fn put_vectors(&self, key: &ToolKey, bytes: &[u8]) -> Result<()> {
         let sql = "INSERT OR REPLACE INTO vectors SELECT key, ? FROM tools WHERE key = ?";
-        self.0.write(|connection| {
+        self.database.write(|connection| {
             Ok(connection
                 .execute(sql, params![bytes, key.as_str()])
                 .map(drop)?)
@@ -203,6 +237,17 @@ fn endpoint(
         definitions,
         Fingerprint(row.get(1)?),
     ))
+}
+
+fn definitions(connection: &Connection, revision: i64) -> Result<Arc<Definitions>, Fault> {
+    let mut definitions = Definitions::default();
+    let mut statement =
+        connection.prepare_cached("SELECT name, schema FROM definitions WHERE tool = ?")?;
+    let mut rows = statement.query([revision])?;
+    while let Some(row) = rows.next()? {
+        definitions.insert(row.get::<_, String>(0)?, json(row, 1)?);
+    }
+    Ok(Arc::new(definitions))
 }
 
 fn version(connection: &Connection) -> Result<u64, Fault> {

@@ -1,5 +1,7 @@
 //! Changing the white space of valid JSON text without touching its values.
 
+use std::borrow::Cow;
+
 /// A run of JSON text.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub enum Piece<'a> {
@@ -33,7 +35,12 @@ pub fn pieces(text: &str) -> impl Iterator<Item = Piece<'_>> {
 fn string_end(bytes: &[u8]) -> Option<usize> {
     let mut at = 1;
     loop {
-        at += memchr::memchr2(b'"', b'\\', bytes.get(at..)?)?;
+        // Most strings end before a vectorized search would pay for its start.
+        let (near, far) = bytes.get(at..)?.split_at((bytes.len() - at).min(16));
+        at += match near.iter().position(|byte| matches!(byte, b'"' | b'\\')) {
+            Some(found) => found,
+            None => near.len() + memchr::memchr2(b'"', b'\\', far)?,
+        };
         if bytes[at] == b'"' {
             return Some(at + 1);
         }
@@ -42,8 +49,8 @@ fn string_end(bytes: &[u8]) -> Option<usize> {
 }
 
 /// The text without white space, or nothing if it nests deeper than allowed.
-pub(super) fn compact(text: &str) -> Option<String> {
-    let mut out = String::with_capacity(text.len());
+pub(super) fn compact(text: &str) -> Option<Cow<'_, str>> {
+    let mut out = String::new();
     let (mut depth, mut kept_from, mut at) = (0_usize, 0, 0);
     let bytes = text.as_bytes();
     while let Some(&byte) = bytes.get(at) {
@@ -51,7 +58,7 @@ pub(super) fn compact(text: &str) -> Option<String> {
             b'"' => at += string_end(&bytes[at..])? - 1,
             b'[' | b'{' if depth == super::MAX_DEPTH => return None,
             b'[' | b'{' => depth += 1,
-            b']' | b'}' => depth -= 1,
+            b']' | b'}' => depth = depth.saturating_sub(1),
             b' ' | b'\n' | b'\r' | b'\t' => {
                 out.push_str(text.get(kept_from..at)?);
                 kept_from = at + 1;
@@ -60,8 +67,12 @@ pub(super) fn compact(text: &str) -> Option<String> {
         }
         at += 1;
     }
-    out.push_str(text.get(kept_from..)?);
-    Some(out)
+    let rest = text.get(kept_from..)?;
+    Some(if out.is_empty() {
+        rest.into()
+    } else {
+        (out + rest).into()
+    })
 }
 
 pub(super) fn indent(compact: &str) -> String {

@@ -49,6 +49,7 @@ impl Json {
 
     /// The value from `offset` on, as far as it fits in about `budget` bytes. `pointer` says where the value is.
     pub fn page(&self, pointer: &str, offset: usize, budget: usize) -> Page {
+        let is_cut = offset > 0 || self.text().len() > budget;
         let more = |offset, total| {
             (offset < total).then(|| More {
                 pointer: pointer.to_owned(),
@@ -57,27 +58,22 @@ impl Json {
                 then: None,
             })
         };
-        if let Some(text) = self
-            .as_str()
-            .filter(|_| offset > 0 || self.text().len() > budget)
-        {
+        if let Some(text) = self.as_str().filter(|_| is_cut) {
             let part = fitting_text(text.chars().skip(offset), budget.max(8) - 2);
             return Page {
                 more: more(offset + part.chars().count(), text.chars().count()),
                 data: part.into(),
             };
         }
-        let Some(mut entries) = self
-            .entries()
-            .filter(|_| offset > 0 || self.text().len() > budget)
+        let Some((mut entries, total)) =
+            is_cut.then(|| self.entries_from(offset, budget)).flatten()
         else {
             return Page {
                 data: self.clone(),
                 more: None,
             };
         };
-        let (total, is_object) = (entries.len(), self.kind() == JsonKind::Object);
-        entries.drain(..offset.min(total));
+        let is_object = self.kind() == JsonKind::Object;
         let size = |(key, value): &(String, Json)| {
             value.text().len() + 1 + if is_object { key.len() + 3 } else { 0 }
         };
@@ -187,20 +183,26 @@ impl Json {
         Some(self.entries()?.into_iter().enumerate().map(keyed).collect())
     }
 
+    /// The entries from `offset` on, and how many there are in all. Items end soon after `budget` bytes.
+    fn entries_from(&self, offset: usize, budget: usize) -> Option<(Vec<(String, Json)>, usize)> {
+        if let Some(members) = self.members() {
+            let total = members.len();
+            return Some((members.into_iter().skip(offset).collect(), total));
+        }
+        let texts = self.item_texts()?;
+        let rest = || texts.iter().enumerate().skip(offset);
+        let wanted = fitting(rest(), budget, |(_, text)| text.len())
+            .count()
+            .saturating_add(1);
+        let items = rest()
+            .take(wanted)
+            .map(|(index, text)| (index.to_string(), Json::from_compact(*text)));
+        Some((items.collect(), texts.len()))
+    }
+
     /// Members by key, or items by index.
     fn entries(&self) -> Option<Vec<(String, Json)>> {
-        let items = || {
-            Some(
-                self.items()?
-                    .into_iter()
-                    .enumerate()
-                    .map(|(index, item)| (index.to_string(), item))
-                    .collect(),
-            )
-        };
-        self.members()
-            .map(|members| members.into_iter().collect())
-            .or_else(items)
+        Some(self.entries_from(0, usize::MAX)?.0)
     }
 }
 

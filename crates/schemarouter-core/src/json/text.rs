@@ -39,6 +39,11 @@ impl Json {
         let mut reader = Jiter::new(text.as_bytes());
         let checked = reader.next_skip().and_then(|()| reader.finish());
         checked.map_err(|error| malformed(&error, &reader))?;
+        Self::from_checked(text)
+    }
+
+    /// Drops the white space of text that another JSON parser has accepted, and checks only its depth.
+    pub fn from_checked(text: &str) -> Result<Self> {
         layout::compact(text)
             .map(Self::from_compact)
             .ok_or_else(too_deep)
@@ -124,6 +129,15 @@ impl Json {
 
     /// The items of an array.
     pub fn items(&self) -> Option<Vec<Json>> {
+        Some(
+            self.item_texts()?
+                .into_iter()
+                .map(Self::from_compact)
+                .collect(),
+        )
+    }
+
+    pub(super) fn item_texts(&self) -> Option<Vec<&str>> {
         let mut reader = Jiter::new(self.0.as_bytes());
         let mut items = Vec::new();
         let mut next = reader.next_array().ok()?;
@@ -142,7 +156,7 @@ impl Json {
             reader.next_skip().ok()?;
             reader.array_step().ok()??;
         }
-        self.take_value(&mut reader).ok()
+        self.take_value(&mut reader).ok().map(Self::from_compact)
     }
 
     /// The members of an object, in order. A repeated key has its last value.
@@ -151,7 +165,7 @@ impl Json {
         let mut members = IndexMap::new();
         let mut next = reader.next_object().ok()?.map(str::to_owned);
         while let Some(key) = next {
-            members.insert(key, self.take_value(&mut reader).ok()?);
+            members.insert(key, Self::from_compact(self.take_value(&mut reader).ok()?));
             next = reader.next_key().ok()?.map(str::to_owned);
         }
         Some(members)
@@ -162,12 +176,10 @@ impl Json {
         self.members()?.swap_remove(key)
     }
 
-    fn take_value(&self, reader: &mut Jiter<'_>) -> Result<Json, JiterError> {
+    fn take_value(&self, reader: &mut Jiter<'_>) -> Result<&str, JiterError> {
         let start = reader.current_index();
         reader.next_skip()?;
-        Ok(Self::from_compact(
-            self.0.get(start..reader.current_index()).unwrap_or("null"),
-        ))
+        Ok(self.0.get(start..reader.current_index()).unwrap_or("null"))
     }
 }
 
@@ -244,9 +256,6 @@ impl Serialize for Json {
 impl<'de> Deserialize<'de> for Json {
     fn deserialize<D: serde::Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
         let raw = Box::<RawValue>::deserialize(deserializer)?;
-        let compact = layout::compact(raw.get()).ok_or_else(too_deep);
-        compact
-            .map(Self::from_compact)
-            .map_err(serde::de::Error::custom)
+        Self::from_checked(raw.get()).map_err(serde::de::Error::custom)
     }
 }

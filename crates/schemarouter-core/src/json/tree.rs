@@ -170,7 +170,12 @@ impl<'a> Members<'a> {
 
     /// The value of `key`.
     pub fn get(&self, key: &str) -> Option<&Tree<'a>> {
-        self.place(key).ok().map(|place| &self.0[place].1)
+        // Most keys differ in length, so in a small object no bytes need comparing.
+        let place = match self.0.len() {
+            ..=16 => self.0.iter().position(|(known, _)| known == key),
+            _ => self.place(key).ok(),
+        };
+        place.map(|place| &self.0[place].1)
     }
 
     /// Sets the value of `key`.

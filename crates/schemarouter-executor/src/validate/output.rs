@@ -6,7 +6,7 @@ use std::collections::{BTreeMap, BTreeSet};
 use jsonschema::{
     ValidationError,
     error::{TypeKind, ValidationErrorKind},
-    json::JsonText,
+    json::JsonTextNode,
     paths::LocationSegment,
 };
 use schemarouter_core::{Endpoint, Error, ErrorCode, FieldPath, Result, excerpt};
@@ -54,6 +54,7 @@ enum Breach {
 
 pub(crate) fn check_output(
     text: &str,
+    root: JsonTextNode<'_>,
     endpoint: &Endpoint,
     wanted: Wanted<'_>,
     validators: &Validators,
@@ -62,15 +63,9 @@ pub(crate) fn check_output(
         return Ok(Findings::default());
     }
     let route = endpoint.route();
-    let document = JsonText::parse(text.as_bytes()).map_err(|error| {
-        Error::new(
-            ErrorCode::InvalidOutput,
-            format!("the reply of `{route}` is not JSON: {error}"),
-        )
-    })?;
     let validator = validators.get(endpoint, Direction::Output, Purpose::Verdict)?;
     let mut counts: BTreeMap<Violation, usize> = BTreeMap::new();
-    if !validator.is_valid(document.root()) {
+    if !validator.is_valid(root) {
         let validator = validators.get(endpoint, Direction::Output, Purpose::Explanation)?;
         for (_, mut violation) in violations(&validator, text) {
             // Keys inside a withheld field may be data.

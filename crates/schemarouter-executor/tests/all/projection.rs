@@ -93,7 +93,7 @@ fn a_repeated_key_has_the_value_that_was_validated() {
             .unwrap()
             .data
             .text(),
-        r#"{"b":1,"a":2}"#
+        r#"{"a":2,"b":1}"#
     );
     assert_eq!(
         project(r#"{"s":1,"\u0073":2,"t":3}"#, &[], &paths(&["s"]))

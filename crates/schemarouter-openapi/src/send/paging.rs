@@ -1,7 +1,8 @@
 //! Finding out whether a reply has a next page: a `Link` header, a link in the body, or a cursor.
 
-use std::collections::BTreeMap;
+use std::{collections::BTreeMap, sync::LazyLock};
 
+use regex::bytes::Regex;
 use schemarouter_core::{
     Arguments, Invocation, Json, JsonKind, Location, NextPage, Parameter, Payload, identifier_words,
 };
@@ -120,15 +121,17 @@ fn plain(name: &str) -> String {
     identifier_words(name).collect::<String>().to_lowercase()
 }
 
+/// Whether some key could be about paging. Most replies have none, and need not be parsed.
+fn has_paging_key(text: &str) -> bool {
+    static KEY: LazyLock<Option<Regex>> = LazyLock::new(|| {
+        Regex::new(r#"(?i-u)(?:next|more|cursor|token|truncated|after)[^":]{0,40}"\s*:"#).ok()
+    });
+    KEY.as_ref().is_none_or(|key| key.is_match(text.as_bytes()))
+}
+
 impl<'t> Facts<'t> {
     fn read(text: &'t str) -> Option<Self> {
-        // Most replies can be passed over without being parsed.
-        let marks = ["ext", "ore\"", "ursor", "oken\"", "runcated", "after\""];
-        if !text.trim_start().starts_with('{')
-            || !marks
-                .iter()
-                .any(|mark| memchr::memmem::find(text.as_bytes(), mark.as_bytes()).is_some())
-        {
+        if !text.trim_start().starts_with('{') || !has_paging_key(text) {
             return None;
         }
         Self::of(text, 0).filter(|facts| facts.list.is_some())

@@ -54,6 +54,7 @@ async fn each_way_of_paging_is_announced_and_followed() {
             body(json!({"has_more": 1, "next": "?page=2"})),
             "/items?page=2",
         ),
+        (body(json!({"NEXT_PAGE": "?page=2"})), "/items?page=2"),
         (
             body(json!({"has_more": "maybe", "next": "?page=2"})),
             "/items?page=2",

@@ -9,6 +9,8 @@ mod sentences;
 mod shortlist;
 mod signals;
 
+use std::sync::Arc;
+
 use affinity::Affinity;
 pub(crate) use ask::Ask;
 pub(crate) use blend::{BlendSignals, Blended};
@@ -20,7 +22,6 @@ use signals::Scorer;
 
 use crate::{
     Advice, Advised, Catalog,
-    catalog::{name_hash, name_letters},
     index::EntryId,
     model::{Weights, flag, rounded, weighted_sum},
     request::Request,
@@ -40,7 +41,8 @@ const PREFERENCE: f32 = 1.1;
 pub(crate) struct Scored {
     /// The endpoint's own entry, also where an alias matched.
     pub(crate) id: EntryId,
-    pub(crate) signals: RankSignals,
+    /// Shared, since candidates are sorted and copied far more often than they are read.
+    pub(crate) signals: Arc<RankSignals>,
     /// The share of the ask's candidates that are REST resources.
     pub(crate) rest: f32,
     pub(crate) score: f32,
@@ -55,7 +57,7 @@ impl Scored {
     pub(crate) fn unranked(id: EntryId) -> Self {
         Self {
             id,
-            signals: RankSignals::default(),
+            signals: Arc::default(),
             rest: 0.0,
             score: 0.0,
             share: 0.0,
@@ -210,7 +212,7 @@ impl<'r> Ranker<'r> {
             let id = part.first + entry.endpoint;
             Scored {
                 id,
-                signals,
+                signals: Arc::new(signals),
                 rest,
                 score,
                 share: 0.0,
@@ -244,17 +246,8 @@ impl<'r> Ranker<'r> {
 
     /// The endpoints that the ask gives by route, by name, or by method and path.
     fn named(&self, ask: &Ask<'_>) -> Vec<EntryId> {
-        let prepared = self.catalog.prepared();
         let by_name = |name: &str| {
-            let same_hash = prepared
-                .by_name
-                .get(&name_hash(name))
-                .into_iter()
-                .flatten()
-                .copied();
-            let mut found: Vec<EntryId> = same_hash
-                .filter(|&id| name_letters(&self.catalog.entry(id).name).eq(name_letters(name)))
-                .collect();
+            let mut found: Vec<EntryId> = self.catalog.named(name).collect();
             if found.iter().any(|&id| self.catalog.entry(id).name == name) {
                 found.retain(|&id| self.catalog.entry(id).name == name);
             }
@@ -293,7 +286,7 @@ impl<'r> Ranker<'r> {
                             .as_ref()
                             .is_some_and(|own| own.eq_ignore_ascii_case(method))
                 };
-                found.extend((0..prepared.index.len() as EntryId).filter(is_it));
+                found.extend((0..self.catalog.index().len() as EntryId).filter(is_it));
             }
         }
         // Inside a longer request a name counts where it is written exactly, and cannot be a plain word or a value.

@@ -20,36 +20,25 @@ pub(super) fn shortlist(
     admits: &dyn Fn(EntryId) -> bool,
 ) -> Vec<(EntryId, f32)> {
     let covered = cover(index, affinity, ask);
-    let mut scores = Vec::new();
-    let mut scored: Vec<(f32, EntryId)> = if index.len() <= MAX_COMPARED {
-        index.parts.iter().for_each(|part| {
-            vector::cosines(&ask.vector, part.segment.whole_vectors(), &mut scores)
-        });
-        let all = scores
-            .iter()
-            .zip(&covered)
-            .map(|(cosine, covered)| covered + MEANING_WEIGHT * cosine)
-            .zip(0..);
-        all.filter(|(score, _)| *score > 0.0).collect()
+    let mut scored = if index.len() <= MAX_COMPARED {
+        let mut scores = Vec::with_capacity(index.len());
+        for part in &index.parts {
+            vector::cosines(&ask.vector, part.segment.whole_vectors(), &mut scores);
+        }
+        for (score, covered) in scores.iter_mut().zip(&covered) {
+            *score = covered + MEANING_WEIGHT * *score;
+        }
+        best_of_all(&scores, 2 * length, admits)
     } else {
-        let mut found: Vec<_> = covered
-            .iter()
-            .copied()
-            .zip(0..)
-            .filter(|(covered, _)| *covered > 0.0)
-            .collect();
-        take_best(&mut found, MAX_COMPARED / 8, admits);
+        let mut found = best_of_all(&covered, MAX_COMPARED / 8, admits);
         for (score, id) in &mut found {
             let (part, _) = index.entry(*id);
-            *score += MEANING_WEIGHT
-                * vector::cosine(
-                    &ask.vector,
-                    &part.segment.whole_vectors()[(*id - part.first) as usize],
-                );
+            let meaning = &part.segment.whole_vectors()[(*id - part.first) as usize];
+            *score += MEANING_WEIGHT * vector::cosine(&ask.vector, meaning);
         }
+        take_best(&mut found, 2 * length, admits);
         found
     };
-    take_best(&mut scored, 2 * length, admits);
     let writes = ask.action().is_some_and(|action| action.is_write());
     for (score, id) in &mut scored {
         *score -= WRONG_ACTION_PENALTY
@@ -96,6 +85,37 @@ fn cover(index: &Merged, affinity: &Affinity, ask: &Ask<'_>) -> Vec<f32> {
     covered
 }
 
+/// The best entries that pass and have a score above 0, in order. `scores` has one for each entry.
+fn best_of_all(
+    scores: &[f32],
+    length: usize,
+    admits: &dyn Fn(EntryId) -> bool,
+) -> Vec<(f32, EntryId)> {
+    let from = |floor: f32| {
+        let mut found = Vec::with_capacity(4 * length);
+        found.extend(
+            scores
+                .iter()
+                .copied()
+                .zip(0..)
+                .filter(|(score, _)| *score >= floor),
+        );
+        take_best(&mut found, length, admits);
+        found
+    };
+    // The best of each column is cheap to find, and half of those are at least their median.
+    let mut columns = vec![0.0_f32; 4 * length.max(1)];
+    for row in scores.chunks(columns.len()) {
+        for (best, &score) in columns.iter_mut().zip(row) {
+            *best = if score > *best { score } else { *best };
+        }
+    }
+    let (_, &mut floor, _) = columns.select_nth_unstable_by(2 * length, f32::total_cmp);
+    Some(from(floor.max(f32::MIN_POSITIVE)))
+        .filter(|found| found.len() == length || floor < f32::MIN_POSITIVE)
+        .unwrap_or_else(|| from(f32::MIN_POSITIVE))
+}
+
 /// Keeps the best entries that pass, in order. `admits` may be slow, so it sees few more than are kept.
 pub(super) fn take_best(
     scored: &mut Vec<(f32, EntryId)>,
@@ -124,4 +144,29 @@ pub(super) fn take_best(
         (rest, batch) = (others, batch * 4);
     }
     *scored = kept;
+}
+
+#[cfg(test)]
+mod tests {
+    use proptest::{prelude::*, test_runner::RngSeed};
+
+    use super::*;
+
+    proptest! {
+        #![proptest_config(ProptestConfig { rng_seed: RngSeed::Fixed(7), failure_persistence: None, ..ProptestConfig::default() })]
+
+        #[test]
+        fn the_best_of_all_are_those_that_sorting_finds(
+            scores in prop::collection::vec((-3..40_i8).prop_map(f32::from), 0..300),
+            length in 0..12_usize,
+            admitted_of in 1..9_u32,
+        ) {
+            let admits = |id: EntryId| id.is_multiple_of(admitted_of);
+            let mut sorted: Vec<_> = scores.iter().copied().zip(0..).collect();
+            sorted.retain(|&(score, id)| score > 0.0 && admits(id));
+            sorted.sort_by(|left, right| right.0.total_cmp(&left.0));
+            sorted.truncate(length);
+            prop_assert_eq!(best_of_all(&scores, length, &admits), sorted);
+        }
+    }
 }

@@ -342,15 +342,19 @@ impl<'a> Scorer<'a> {
 impl Found {
     fn note(&mut self, zones: u32, likeness: f32, head_rarity: f32, rarity: f32, place: usize) {
         let raise = |best: &mut f32, zone: u32, value: f32| {
-            *best = best.max(if zones & zone != 0 { value } else { 0.0 })
+            // Not `max`, whose care for NaN takes three times as long.
+            let value = if zones & zone != 0 { value } else { 0.0 };
+            *best = if value > *best { value } else { *best };
         };
         let (in_head, elsewhere) = (
             likeness.sqrt().midpoint(likeness) * (0.25 + 0.75 * head_rarity),
             likeness.sqrt().midpoint(likeness) * (0.25 + 0.75 * rarity),
         );
-        raise(&mut self.head, Zone::HEAD, in_head);
-        raise(&mut self.head_likeness, Zone::HEAD, likeness);
-        raise(&mut self.last_likeness, Zone::LAST, likeness);
+        if zones & (Zone::HEAD | Zone::LAST) != 0 {
+            raise(&mut self.head, Zone::HEAD, in_head);
+            raise(&mut self.head_likeness, Zone::HEAD, likeness);
+            raise(&mut self.last_likeness, Zone::LAST, likeness);
+        }
         raise(&mut self.text, Zone::TEXT, elsewhere);
         raise(
             &mut self.parameter,
@@ -362,7 +366,7 @@ impl Found {
         raise(&mut self.deep_field, Zone::DEEP_FIELD, elsewhere);
         raise(&mut self.field_text, Zone::FIELD_TEXT, elsewhere);
         raise(&mut self.group, Zone::GROUP, elsewhere);
-        self.anywhere_likeness = self.anywhere_likeness.max(likeness);
+        raise(&mut self.anywhere_likeness, u32::MAX, likeness);
         if likeness == 1.0 {
             self.title_place = if zones & Zone::TITLE != 0 {
                 place + 1

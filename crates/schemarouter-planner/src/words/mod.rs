@@ -25,7 +25,12 @@ pub(crate) fn each_word(text: &str, mut emit: impl FnMut(&str)) {
             .filter(|word| word.len() <= MAX_WORD_BYTES && !word.starts_with(char::is_numeric))
         {
             lower.clear();
-            lower.extend(word.chars().flat_map(char::to_lowercase));
+            if word.is_ascii() {
+                lower.push_str(word);
+                lower.make_ascii_lowercase();
+            } else {
+                lower.extend(word.chars().flat_map(char::to_lowercase));
+            }
             emit(&lower);
         }
     };

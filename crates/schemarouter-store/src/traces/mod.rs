@@ -122,11 +122,16 @@ impl TraceStore for SqliteTraces {
     fn totals(&self) -> Result<RunTotals> {
         self.writer.catch_up();
         self.database.read(|connection| {
-let sql = "SELECT count(*), count(*) FILTER (WHERE error != 'null'), count(*) - count(finished_at) FROM runs";
-let counts: (i64, i64, i64) = connection.query_row(sql, [], |row| row.try_into())?;
-let [runs, failed, incomplete] = <[i64; 3]>::from(counts).map(i64::cast_unsigned);
-Ok(RunTotals { runs, failed, incomplete })
-})
+            let sql = "SELECT count(*), count(*) FILTER (WHERE error != 'null'),
+                              count(*) - count(finished_at) FROM runs";
+            let counts: (i64, i64, i64) = connection.query_row(sql, [], |row| row.try_into())?;
+            let [runs, failed, incomplete] = <[i64; 3]>::from(counts).map(i64::cast_unsigned);
+            Ok(RunTotals {
+                runs,
+                failed,
+                incomplete,
+            })
+        })
     }
 
     fn calls(&self, limit: usize) -> Result<Vec<CallRecord>> {
@@ -147,14 +152,19 @@ Ok(RunTotals { runs, failed, incomplete })
             connection.pragma_update(None, "secure_delete", true)?;
             let time = [nanoseconds(time)];
             for table in ["events", "calls"] {
-connection.execute(&format!("DELETE FROM {table} WHERE run IN (SELECT id FROM runs WHERE started_at < ?)"), time)?;
-}
-            Ok(connection.execute("DELETE FROM runs WHERE started_at < ?", time)?) })?;
+                let old = "SELECT id FROM runs WHERE started_at < ?";
+                connection.execute(&format!("DELETE FROM {table} WHERE run IN ({old})"), time)?;
+            }
+            Ok(connection.execute("DELETE FROM runs WHERE started_at < ?", time)?)
+        })?;
         self.database.with(|connection| {
-let sql = "SELECT freelist_count * 2 > page_count FROM pragma_freelist_count, pragma_page_count";
-if connection.query_row(sql, [], |row| row.get(0))? { connection.execute_batch("VACUUM")?; }
-Ok(connection.pragma_update(None, "wal_checkpoint", "TRUNCATE")?)
-})?;
+            let sql = "SELECT freelist_count * 2 > page_count
+                       FROM pragma_freelist_count, pragma_page_count";
+            if connection.query_row(sql, [], |row| row.get(0))? {
+                connection.execute_batch("VACUUM")?;
+            }
+            Ok(connection.pragma_update(None, "wal_checkpoint", "TRUNCATE")?)
+        })?;
         Ok(pruned)
     }
 }

@@ -2,6 +2,7 @@ use schemarouter_core::{
     ErrorCode, Expected, Fingerprint, Index, Json, MemoryRegistry, Registration, Registry, Tool,
 };
 use schemarouter_store::SqliteRegistry;
+use serde_json::{Value, json};
 
 pub(crate) fn tool(name: &str, title: &str) -> Tool {
     let spec = format!(
@@ -93,4 +94,32 @@ fn writers_that_start_together_lose_nothing() {
     std::thread::scope(|scope| (0..8).for_each(|number| drop(scope.spawn(move || add(number)))));
     let (version, records) = SqliteRegistry::open(&path).unwrap().records().unwrap();
     assert_eq!((version, records.len()), (8, 8));
+}
+
+#[test]
+fn endpoints_that_reach_many_definitions_share_those_of_their_own_revision() {
+    let folder = tempfile::tempdir().unwrap();
+    let registry = SqliteRegistry::open(folder.path().join("r")).unwrap();
+    let link = |to: usize| json!({"$ref": format!("#/$defs/D{to}")});
+    let mut held = Vec::new();
+    for title in ["old", "new"] {
+        let chain = (0..500).map(|at| {
+            (
+                format!("D{at}"),
+                json!({"title": title, "items": link((at + 1) % 500)}),
+            )
+        });
+        let endpoints =
+            json!([{"name": "a", "output": link(0)}, {"name": "b", "output": link(250)}]);
+        let spec =
+            json!({"name": "t", "endpoints": endpoints, "definitions": Value::from_iter(chain)});
+        let tool = Tool::new(Json::from(spec).read().unwrap()).unwrap();
+        let record = registry
+            .put(&tool, Registration::default(), &index(), Expected::Any)
+            .unwrap();
+        let [a, b] = ["a", "b"].map(|name| registry.endpoint(&record, name).unwrap().unwrap());
+        assert_eq!(a.definitions(), tool.definitions());
+        assert!(std::ptr::eq(a.definitions(), b.definitions()));
+        held.push(a);
+    }
 }

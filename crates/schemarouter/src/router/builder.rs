@@ -196,6 +196,7 @@ impl RouterBuilder {
             adapters,
             host,
             snapshot: Default::default(),
+            endpoints: quick_cache::sync::Cache::new(schemarouter_planner::MAX_LOADED_ENDPOINTS),
             local: Default::default(),
             probes: Default::default(),
             guards,

@@ -20,9 +20,10 @@ pub use health::CallProbe;
 use parking_lot::RwLock;
 use planning::Models;
 pub use planning::{FELL_BACK, Found};
+use quick_cache::sync::Cache;
 use schemarouter_core::{
-    Error, ErrorCode, FieldPath, Host, Registry, Result, Route, RoutePattern, SourceAdapter,
-    ToolKey, ToolRecord, TraceStore,
+    Endpoint, Error, ErrorCode, FieldPath, Host, Registry, Result, Route, RoutePattern,
+    SourceAdapter, ToolKey, ToolRecord, TraceStore,
 };
 use schemarouter_executor::{Bound, Executor, Policy};
 use schemarouter_inspect::EndpointDetail;
@@ -42,6 +43,8 @@ struct Shared {
     adapters: Vec<Arc<dyn SourceAdapter>>,
     host: Host,
     snapshot: ArcSwapOption<Snapshot>,
+    /// The endpoints in use lately, by their tool's revision.
+    endpoints: Cache<(u64, Route), Endpoint>,
     /// Invokers that this program bound itself. They win over stored bindings.
     local: RwLock<HashMap<ToolKey, Bound>>,
     probes: health::Probes,

@@ -6,7 +6,6 @@ use std::{
     sync::{Arc, OnceLock},
 };
 
-use parking_lot::RwLock;
 use schemarouter_core::{Endpoint, Error, ErrorCode, Result, Route, ToolKey, ToolRecord};
 use schemarouter_executor::{Bound, Resolver, Target};
 use schemarouter_planner::{Catalog, Listing, Meanings, Segment};
@@ -16,6 +15,9 @@ use super::{Router, Shared};
 
 /// How often work starts again because the registry changed under it.
 pub(super) const MAX_ATTEMPTS: usize = 8;
+
+/// From this many tools on, loading their indexes is worth a second thread.
+const MANY_TOOLS: usize = 100;
 
 pub(super) struct Snapshot {
     pub(super) version: u64,
@@ -28,7 +30,7 @@ pub(super) struct Snapshot {
 pub(super) struct Loaded {
     pub(super) record: ToolRecord,
     segment: OnceLock<Arc<Segment>>,
-    endpoints: RwLock<HashMap<String, Endpoint>>,
+
     bound: OnceLock<Bound>,
     pub(super) meanings: OnceCell<Arc<Meanings>>,
 }
@@ -65,7 +67,7 @@ impl Router {
                     Arc::new(Loaded {
                         record,
                         segment: OnceLock::new(),
-                        endpoints: RwLock::default(),
+
                         bound: OnceLock::new(),
                         meanings: OnceCell::new(),
                     })
@@ -77,6 +79,9 @@ impl Router {
             tools: records.into_iter().map(load).collect(),
             catalog: OnceLock::new(),
             meanings: OnceCell::new(),
+        });
+        self.0.endpoints.retain(|(revision, route), _| {
+            (fresh.tools.get(&route.tool)).is_some_and(|tool| tool.record.revision == *revision)
         });
         // Of two threads that got here at once, both go on with the first one's, so that a tool has one invoker.
         self.0.snapshot.rcu(|now| {
@@ -99,6 +104,24 @@ impl Snapshot {
     pub(super) fn catalog(&self, shared: &Shared) -> Result<&Catalog> {
         if let Some(catalog) = self.catalog.get() {
             return Ok(catalog);
+        }
+        if self.tools.len() >= MANY_TOOLS {
+            // A second thread loads from the other end. What fails there fails again below.
+            let unloaded = |tool: &&Arc<Loaded>| tool.segment.get().is_none();
+            let load = |tool: &Arc<Loaded>| tool.segment(shared).map(drop);
+            std::thread::scope(|scope| {
+                let from_the_end = || {
+                    self.tools
+                        .values()
+                        .rev()
+                        .take_while(unloaded)
+                        .try_for_each(load)
+                };
+                std::thread::Builder::new()
+                    .spawn_scoped(scope, from_the_end)
+                    .ok();
+                self.tools.values().try_for_each(load)
+            })?;
         }
         let list = |tool: &Arc<Loaded>| {
             Ok(Listing {
@@ -127,8 +150,9 @@ impl Snapshot {
     /// The endpoint of a route as local rules annotate it, and its tool.
     pub(super) fn endpoint(&self, shared: &Shared, route: &Route) -> Result<(&Loaded, Endpoint)> {
         let tool = self.tool(&route.tool)?;
-        if let Some(endpoint) = tool.endpoints.read().get(&route.endpoint) {
-            return Ok((tool, endpoint.clone()));
+        let key = (tool.record.revision, route.clone());
+        if let Some(endpoint) = shared.endpoints.get(&key) {
+            return Ok((tool, endpoint));
         }
         let policy = shared.executor.policy();
         let Some(endpoint) = shared.registry.endpoint(&tool.record, &route.endpoint)? else {
@@ -143,9 +167,7 @@ impl Snapshot {
             ));
         };
         let endpoint = endpoint.annotated(&policy.routes);
-        tool.endpoints
-            .write()
-            .insert(route.endpoint.clone(), endpoint.clone());
+        shared.endpoints.insert(key, endpoint.clone());
         Ok((tool, endpoint))
     }
 }

@@ -6,3 +6,4 @@ mod functions;
 mod homes;
 mod models;
 mod operating;
+mod toolbox;
