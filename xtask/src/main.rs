@@ -4,6 +4,8 @@
 #[cfg(feature = "measure")]
 mod bench;
 #[cfg(feature = "measure")]
+mod chart;
+#[cfg(feature = "measure")]
 mod corpus;
 #[cfg(feature = "measure")]
 mod fit;
@@ -29,6 +31,8 @@ enum Task {
     Qualify { suites: Vec<qualify::Suite> },
     /// Time the product beside its peers
     Bench(Bench),
+    /// Draw the chart of docs/measurements.md from its table
+    Chart,
     /// Import every description under some folders, and compile each operation's validators
     Corpus {
         #[arg(required = true)]
@@ -102,6 +106,8 @@ fn main() -> Result<()> {
         Task::Qualify { suites } => qualify::run(&suites),
         #[cfg(feature = "measure")]
         Task::Bench(options) => bench::run(&options),
+        #[cfg(feature = "measure")]
+        Task::Chart => chart::run(),
         #[cfg(feature = "measure")]
         Task::Corpus { folders } => corpus::run(&folders),
         #[cfg(feature = "measure")]

@@ -1,6 +1,6 @@
 //! How a source has changed since its tool was registered.
 
-use std::collections::VecDeque;
+use std::collections::{HashMap, HashSet, VecDeque};
 
 use schemarouter_core::{Effect, Endpoint, Json, Parameter, Shape, Tool, ToolKey, Types, listed};
 use serde::Serialize;
@@ -157,15 +157,14 @@ impl Change {
     }
 
     fn compare_arguments(&mut self, old: &[Parameter<'_>], new: &[Parameter<'_>]) {
-        for before in old
-            .iter()
-            .filter(|before| new.iter().all(|after| after.name != before.name))
-        {
+        let earlier: HashMap<_, _> = old.iter().map(|before| (&before.name, before)).collect();
+        let kept: HashSet<_> = new.iter().map(|after| &after.name).collect();
+        for before in old.iter().filter(|before| !kept.contains(&before.name)) {
             self.note(true, format!("the argument `{}` is gone", before.name));
         }
         for after in new {
             let name = &after.name;
-            let Some(before) = old.iter().find(|before| before.name == *name) else {
+            let Some(before) = earlier.get(name) else {
                 self.note(
                     after.required,
                     format!(
@@ -214,19 +213,17 @@ impl Change {
 
     fn compare_values<'a>(&mut self, side: Side, root: String, old: Shape<'a>, new: Shape<'a>) {
         let mut pending = VecDeque::from([(root, old, new)]);
-        let mut seen = Vec::new();
+        let mut seen = HashSet::new();
         for _ in 0..MAX_COMPARED {
             let Some((path, old, new)) = pending.pop_front() else {
                 break;
             };
             self.compare_value(side, &path, &old, &new);
             let (old, new) = (old.element(), new.element());
-            if let Some(names) = old.definition().zip(new.definition()) {
-                if seen.contains(&names) {
-                    continue;
-                }
-                seen.push(names);
+            if (old.definition().zip(new.definition())).is_some_and(|names| !seen.insert(names)) {
+                continue;
             }
+            let was_required: HashSet<&str> = old.required().collect();
             let inside = |name: &str| {
                 if path.is_empty() {
                     name.to_owned()
@@ -239,7 +236,7 @@ impl Change {
                 .into_iter()
                 .filter(|member| side == Side::Input && member.required)
             {
-                if !old.required().any(|name| name == member.name) {
+                if !was_required.contains(member.name) {
                     self.note(
                         true,
                         format!("{} is now required", side.name(&inside(member.name))),
@@ -295,7 +292,7 @@ impl Change {
             return;
         }
         let (old, new) = (old.element(), new.element());
-        let allowed: Vec<&Json> = new.choices().collect();
+        let allowed: HashSet<&Json> = new.choices().collect();
         let lost: Vec<_> = old
             .choices()
             .filter(|choice| !allowed.contains(choice))

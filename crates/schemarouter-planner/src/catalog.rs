@@ -81,6 +81,9 @@ impl Catalog {
         standing: impl Fn(&Route, Effect) -> Option<Effect> + Send + Sync + 'static,
     ) -> Self {
         self.standing = Some(Box::new(standing));
+        if let Some(prepared) = self.prepared.get_mut() {
+            prepared.effects.fill(OnceLock::new());
+        }
         self
     }
 

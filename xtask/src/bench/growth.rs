@@ -3,6 +3,7 @@
 use std::{fmt::Write as _, path::Path, time::Duration};
 
 use anyhow::Result;
+use schemarouter::Json;
 use serde_json::{Map, Value, json};
 
 use super::{
@@ -22,9 +23,9 @@ const CASES: [(&str, usize, Case); 9] = [
     ("schemas that refer to one another", 500, schemas),
     ("choices of one parameter", 2_000, choices),
     ("words of a request", 1_000, words),
-    ("bytes of a reply", 1_000_000, reply),
     ("calls that are held for citing", 3_000, held),
     ("rows of a table", 90_000, rows),
+    ("bytes of a reply", 1_000_000, reply),
 ];
 const WORDS: [&str; 24] = [
     "account", "basket", "carrier", "depot", "engine", "folder", "garden", "harbor", "invoice",
@@ -63,21 +64,22 @@ fn plain_record(fields: usize) -> Value {
     record((0..fields).map(|number| (name(number), json!({"type": "string"}))))
 }
 
-fn read(summary: &str, parameters: Value, output: &Value) -> Value {
+fn read(summary: &str, parameters: Value, output: &Value) -> Json {
     let found = json!({"description": "", "content": {"application/json": {"schema": output}}});
     let responses = json!({"200": found});
-    json!({"get": {"summary": summary, "parameters": parameters, "responses": responses}})
+    json!({"get": {"summary": summary, "parameters": parameters, "responses": responses}}).into()
 }
 
 /// Imports a description, and uses it.
-fn described(home: &Path, paths: Value, schemas: Value, query: &str) -> Result<Costs> {
+fn described(home: &Path, paths: Json, schemas: Json, query: &str) -> Result<Costs> {
     let (file, page) = (home.join("api.json"), home.join("page.html"));
-    let description = json!({
-        "openapi": "3.1.0",
-        "info": {"title": "api", "version": "1"},
-        "paths": paths,
-        "components": {"schemas": schemas},
-    });
+    // As text, which keeps this process small.
+    let description = Json::object([
+        ("openapi", "3.1.0".into()),
+        ("info", json!({"title": "api", "version": "1"}).into()),
+        ("paths", paths),
+        ("components", Json::object([("schemas", schemas)])),
+    ]);
     fs_err::write(&file, description.to_string())?;
     let (file, page) = (file.to_string_lossy(), page.to_string_lossy());
     let commands: [(_, &[&str]); 5] = [
@@ -92,8 +94,8 @@ fn described(home: &Path, paths: Value, schemas: Value, query: &str) -> Result<C
 }
 
 fn one_read(home: &Path, parameters: Value, output: &Value, schemas: Value) -> Result<Costs> {
-    let paths = json!({"/orders": read("List orders", parameters, output)});
-    described(home, paths, schemas, "list orders")
+    let paths = Json::object([("/orders", read("List orders", parameters, output))]);
+    described(home, paths, schemas.into(), "list orders")
 }
 
 fn endpoints(count: usize, home: &Path) -> Result<Costs> {
@@ -111,7 +113,7 @@ fn endpoints(count: usize, home: &Path) -> Result<Costs> {
         }
     });
     let query = "get basket account account account 12";
-    described(home, paths.collect(), json!({}), query)
+    described(home, Json::object(paths), json!({}).into(), query)
 }
 
 fn parameters(count: usize, home: &Path) -> Result<Costs> {

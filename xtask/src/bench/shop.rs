@@ -8,6 +8,7 @@ use std::{
 };
 
 use anyhow::Result;
+use schemarouter::Json;
 use serde_json::{Value, json};
 use tempfile::TempDir;
 use tokio::{
@@ -30,8 +31,8 @@ pub(super) struct Shop {
 impl Shop {
     /// A shop whose reply has about `bytes`, and comes after `delay`.
     pub(super) fn open(bytes: usize, delay: Duration) -> Result<Self> {
-        let rows = (0..bytes / row(0).to_string().len()).map(row);
-        let body = json!({"items": rows.collect::<Value>()}).to_string();
+        let rows = (0..bytes / row(0).to_string().len()).map(|id| row(id).into());
+        let body = Json::object([("items", Json::array(rows))]).to_string();
         let reply = Arc::<str>::from(format!(
             "HTTP/1.1 200 OK\r\ncontent-type: application/json\r\ncontent-length: {}\r\n\r\n{body}",
             body.len()

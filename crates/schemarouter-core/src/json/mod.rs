@@ -3,6 +3,7 @@
 //! [`Json`] is the payload type: text, passed along untouched. [`Tree`] is for reading documents:
 //! it borrows its strings and sorts its keys, so key order in a source never shows.
 
+mod find;
 mod layout;
 mod paging;
 mod text;

@@ -5,9 +5,6 @@ use serde::Serialize;
 use super::{Json, JsonKind};
 use crate::{Error, ErrorCode, Result, excerpt};
 
-/// How much of a large match a search shows on each side of the words found.
-const CONTEXT_CHARACTERS: usize = 80;
-
 /// The part of a value that fits a budget.
 #[derive(Debug, Clone, PartialEq, Eq, Serialize)]
 pub struct Page {
@@ -112,68 +109,6 @@ impl Json {
         }
     }
 
-    /// Each place that holds `words`, in any case: a list's small items whole, as `{"pointer", "value"}`, and
-    /// places in long text as `{"pointer", "offset", "text"}`.
-    pub fn find(&self, pointer: &str, words: &str, largest_value: usize, hits: &mut Vec<Json>) {
-        let fold = |text: &str| {
-            text.chars()
-                .map(|letter| letter.to_lowercase().next().unwrap_or(letter))
-                .collect::<String>()
-        };
-        let (wanted, text) = (fold(words), self.plain());
-        let (folded, escaped) = (fold(&text), Json::from(wanted.as_str()));
-        if !folded.contains(&wanted)
-            && !folded.contains(escaped.text().trim_matches('"'))
-            && !text.contains("\\u")
-        {
-            return;
-        }
-        let is_item = pointer
-            .rsplit('/')
-            .next()
-            .is_some_and(|last| last.parse::<usize>().is_ok());
-        match self.entries() {
-            Some(entries) => {
-                let before = hits.len();
-                entries.iter().for_each(|(key, value)| {
-                    value.find(&below(pointer, key), words, largest_value, hits)
-                });
-                if hits.len() > before && is_item && text.len() <= largest_value {
-                    hits.splice(
-                        before..,
-                        [Json::object([
-                            ("pointer", pointer.into()),
-                            ("value", self.clone()),
-                        ])],
-                    );
-                }
-            }
-            None if text.len() <= largest_value => hits.extend(
-                folded
-                    .contains(&wanted)
-                    .then(|| Json::object([("pointer", pointer.into()), ("value", self.clone())])),
-            ),
-            None => {
-                let characters: Vec<char> = text.chars().collect();
-                let (mut offset, mut read) = (0, 0);
-                for (at, _) in folded.match_indices(&wanted) {
-                    offset += folded
-                        .get(std::mem::replace(&mut read, at)..at)
-                        .map_or(0, |passed| passed.chars().count());
-                    let around = &characters[offset.saturating_sub(CONTEXT_CHARACTERS)
-                        ..characters
-                            .len()
-                            .min(offset + wanted.len() + CONTEXT_CHARACTERS)];
-                    hits.push(Json::object([
-                        ("pointer", pointer.into()),
-                        ("offset", offset.into()),
-                        ("text", String::from_iter(around).into()),
-                    ]));
-                }
-            }
-        }
-    }
-
     /// The members of an object with their names, or the items of a list with their indices as numbers.
     pub fn keyed(&self) -> Option<Vec<(Json, Json)>> {
         let is_list = self.kind() == JsonKind::Array;
@@ -201,7 +136,7 @@ impl Json {
     }
 
     /// Members by key, or items by index.
-    fn entries(&self) -> Option<Vec<(String, Json)>> {
+    pub(super) fn entries(&self) -> Option<Vec<(String, Json)>> {
         Some(self.entries_from(0, usize::MAX)?.0)
     }
 }

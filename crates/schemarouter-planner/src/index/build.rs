@@ -1,6 +1,6 @@
 //! Making a tool's segment.
 
-use std::{collections::BTreeMap, rc::Rc};
+use std::rc::Rc;
 
 use rustc_hash::FxHashMap;
 use schemarouter_core::{
@@ -10,18 +10,14 @@ use schemarouter_core::{
 
 use super::{
     Entry, Need, Segment, Zone,
+    acronyms::Phrases,
     naming::{literal_segments, verb},
-    producers,
+    producers, standing,
 };
 use crate::{
     expectation::{Expects, identified_thing, identifier_prefixes, segment_before},
     fields::{Reach, unfold},
-    words::{
-        TermId, each_word,
-        english::{self, Action},
-        plain_prose, spelling_hash,
-        vector::Sum,
-    },
+    words::{TermId, each_word, english, plain_prose, spelling_hash, vector::Sum},
 };
 
 const MAX_TITLE_BYTES: usize = 160;
@@ -41,12 +37,12 @@ type Zones = Vec<(u32, Rc<[TermId]>)>;
 
 /// What is known about one output schema. Many endpoints share one.
 #[derive(Clone, Default)]
-struct Output {
+pub(super) struct Output {
     zones: Zones,
     is_list: bool,
-    record: Option<String>,
+    pub(super) record: Option<String>,
     /// The definitions that it holds near its top.
-    holds: Rc<[String]>,
+    pub(super) holds: Rc<[String]>,
 }
 
 #[derive(Default)]
@@ -55,7 +51,7 @@ struct Builder<'t> {
     outputs: FxHashMap<&'t str, Output>,
     /// Parameters repeat their descriptions across endpoints.
     prose: FxHashMap<String, Rc<[TermId]>>,
-    phrases: BTreeMap<(String, Vec<TermId>), u32>,
+    phrases: Phrases,
 }
 
 impl Segment {
@@ -82,12 +78,13 @@ impl Segment {
         }
         builder.segment.endpoint_count = tool.endpoints().len();
         producers::link(&mut builder.segment);
-        builder.weigh_resources(&outputs);
-        builder.weigh_needs();
+        standing::weigh_resources(&mut builder.segment, &outputs);
+        standing::weigh_needs(&mut builder.segment);
         for (alias, place, zones) in aliases {
             builder.push_alias(&alias, place, zones);
         }
-        builder.finish()
+        builder.segment.acronyms = builder.phrases.acronyms(&builder.segment.vocabulary);
+        builder.segment
     }
 }
 
@@ -158,7 +155,7 @@ impl<'t> Builder<'t> {
                 self.read(&format!("{group} {}", spec.tags.join(" "))),
             ),
         ];
-        self.note_phrases(&title);
+        self.phrases.note(&title, &mut self.segment.vocabulary);
         let lower = format!("{} {}", title.to_lowercase(), literals.join(" / "));
         let mut entry = Entry {
             endpoint: place,
@@ -368,124 +365,6 @@ impl<'t> Builder<'t> {
         };
         each_word(alias, |word| entry.spellings.push(spelling_hash(word)));
         self.push(entry, &zones);
-    }
-
-    fn weigh_resources(&mut self, outputs: &[Output]) {
-        let mut holders: FxHashMap<&str, usize> = FxHashMap::default();
-        outputs
-            .iter()
-            .flat_map(|output| output.holds.iter())
-            .for_each(|name| *holders.entry(name).or_default() += 1);
-        let resource = |entry: &Entry| {
-            let path = entry.path.clone().unwrap_or_default();
-            let segments: Vec<_> = path
-                .split('/')
-                .map(|segment| segment.split('.').next().unwrap_or_default())
-                .collect();
-            let literal = segments
-                .iter()
-                .rposition(|segment| !segment.contains('{'))
-                .unwrap_or(0);
-            segments[..=literal]
-                .iter()
-                .map(|segment| {
-                    if segment.contains('{') {
-                        "{}/".to_owned()
-                    } else {
-                        format!("{segment}/")
-                    }
-                })
-                .collect::<String>()
-        };
-        let resources: Vec<String> = self.segment.entries.iter().map(resource).collect();
-        let mut sorted: Vec<&str> = resources.iter().map(String::as_str).collect();
-        sorted.sort_unstable();
-        for ((entry, own), output) in self.segment.entries.iter_mut().zip(&resources).zip(outputs) {
-            let rest = &sorted[sorted.partition_point(|other| *other < own.as_str())..];
-            let siblings = if entry.path.is_some() {
-                rest.partition_point(|other| other.starts_with(own.as_str()))
-            } else {
-                1
-            };
-            entry.siblings = u16::try_from(siblings).unwrap_or(u16::MAX);
-            let held = output
-                .record
-                .as_deref()
-                .and_then(|record| holders.get(record));
-            entry.centrality = held.map_or(0.0, |&held| held as f32 / outputs.len() as f32);
-        }
-    }
-
-    fn weigh_needs(&mut self) {
-        /// In a tool with few endpoints, a shared need is chance.
-        const IMAGINED_ENDPOINTS: usize = 5;
-        let entries = &mut self.segment.entries;
-        let is_rest = entries
-            .iter()
-            .filter(|entry| entry.needs.iter().any(|need| need.is_in_path))
-            .count()
-            * 4
-            > entries.len();
-        entries
-            .iter_mut()
-            .for_each(|entry| entry.is_resource = is_rest);
-        let total = (self.segment.entries.len() + IMAGINED_ENDPOINTS) as f32;
-        let mut counts: FxHashMap<(String, String), f32> = FxHashMap::default();
-        let key = |need: &Need| (need.name.clone(), need.label.clone());
-        self.segment
-            .entries
-            .iter()
-            .flat_map(|entry| &entry.needs)
-            .for_each(|need| *counts.entry(key(need)).or_default() += 1.0);
-        self.segment
-            .entries
-            .iter_mut()
-            .flat_map(|entry| &mut entry.needs)
-            .for_each(|need| need.ubiquity = counts[&key(need)] / total);
-    }
-
-    /// Counts the phrases of two and three words, by their initials.
-    fn note_phrases(&mut self, title: &str) {
-        let mut words: Vec<Option<(char, TermId)>> = Vec::new();
-        each_word(title, |word| {
-            words.push(
-                word.chars()
-                    .next()
-                    .filter(char::is_ascii)
-                    .zip(self.segment.vocabulary.read(word).pop()),
-            )
-        });
-        for phrase in words
-            .windows(2)
-            .chain(words.windows(3))
-            .filter_map(|phrase| phrase.iter().copied().collect::<Option<Vec<_>>>())
-        {
-            *self.phrases.entry(phrase.into_iter().unzip()).or_default() += 1;
-        }
-    }
-
-    fn finish(mut self) -> Segment {
-        let vocabulary = &self.segment.vocabulary;
-        let is_verb = |term: TermId| {
-            ["", "e"].iter().any(|ending| {
-                english::action(&format!("{}{ending}", vocabulary.stem(term)))
-                    .is_some_and(|action| action != Action::Act)
-            })
-        };
-        let phrases: Vec<_> = self
-            .phrases
-            .into_iter()
-            .filter(|((_, terms), count)| *count > 1 && !is_verb(terms[0]))
-            .collect();
-        for rivals in phrases.chunk_by(|left, right| left.0.0 == right.0.0) {
-            let total: u32 = rivals.iter().map(|(_, count)| count).sum();
-            let dominant = rivals.iter().find(|(_, count)| *count * 2 > total);
-            self.segment.acronyms.extend(
-                dominant
-                    .map(|((initials, terms), count)| (initials.clone(), terms.clone(), *count)),
-            );
-        }
-        self.segment
     }
 }
 
