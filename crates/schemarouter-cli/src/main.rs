@@ -6,7 +6,7 @@ mod demo;
 mod exit;
 mod terminal;
 
-use std::process::ExitCode;
+use std::{process::ExitCode, time::Duration};
 
 use arguments::{Cli, Command};
 use clap::Parser;
@@ -14,6 +14,8 @@ use exit::Stop;
 use schemarouter::{Error, ErrorCode};
 use terminal::Terminal;
 use tokio::runtime::Builder;
+
+const TIME_TO_END: Duration = Duration::from_secs(60);
 
 #[global_allocator]
 static ALLOCATOR: mimalloc::MiMalloc = mimalloc::MiMalloc;
@@ -45,9 +47,10 @@ fn main() -> ExitCode {
     let terminal = Terminal { json: cli.json };
     let has_servers = cli.command.may_wait_for_servers();
     // One client is served fastest by one thread, and many by every core.
-    let mut runtime = match &cli.command {
-        Command::Serve(serve) if serve.http.is_some() => Builder::new_multi_thread(),
-        _ => Builder::new_current_thread(),
+    let (mut runtime, time_to_end) = match &cli.command {
+        // Its threads hold the router, and must get to drop it.
+        Command::Serve(serve) if serve.http.is_some() => (Builder::new_multi_thread(), TIME_TO_END),
+        _ => (Builder::new_current_thread(), Duration::ZERO),
     };
     let runtime = match runtime.enable_all().build() {
         Ok(runtime) => runtime,
@@ -64,6 +67,6 @@ fn main() -> ExitCode {
         }
     });
     // A thread that still waits for a line of input must not keep the process alive.
-    runtime.shutdown_background();
+    runtime.shutdown_timeout(time_to_end);
     outcome.map_or_else(|stop| stop.report(&terminal), |()| ExitCode::SUCCESS)
 }
