@@ -15,7 +15,7 @@ use schemarouter::{Error, ErrorCode};
 use terminal::Terminal;
 use tokio::runtime::Builder;
 
-const TIME_TO_END: Duration = Duration::from_secs(60);
+const TIME_TO_END: Duration = Duration::from_secs(10);
 
 #[global_allocator]
 static ALLOCATOR: mimalloc::MiMalloc = mimalloc::MiMalloc;
@@ -66,7 +66,7 @@ fn main() -> ExitCode {
             () = exit::signalled(), if has_servers => Err(Stop::Signalled),
         }
     });
-    // A thread that still waits for a line of input must not keep the process alive.
+    // Dropping it would wait without end for a thread that reads standard input.
     runtime.shutdown_timeout(time_to_end);
     outcome.map_or_else(|stop| stop.report(&terminal), |()| ExitCode::SUCCESS)
 }

@@ -1,6 +1,6 @@
 //! Several pages as one reply.
 
-use schemarouter_core::{FieldPath, Json, JsonKind};
+use schemarouter_core::{FieldPath, Json, JsonKind, identifier_words};
 
 /// Words that make a key a way to another page, even where it holds an object.
 const LINK_WORDS: &str = "next prev previous cursor cursors paging pagination continuation";
@@ -134,7 +134,10 @@ fn is_container(value: &Json) -> bool {
 }
 
 fn is_paging(key: &str, value: &Json) -> bool {
-    let words = words_of(key);
+    let words = identifier_words(key)
+        .collect::<Vec<_>>()
+        .join(" ")
+        .to_lowercase();
     let is_in = |list: &str, word: &str| list.split(' ').any(|known| known == word);
     let has = |list: &str| words.split_whitespace().any(|word| is_in(list, word));
     let is_known = |word: &str| {
@@ -155,21 +158,4 @@ fn is_paging(key: &str, value: &Json) -> bool {
             }
             _ => has(LINK_WORDS) || has(PLACE_WORDS),
         }
-}
-
-/// `nextPage_token` as `next page token`.
-fn words_of(key: &str) -> String {
-    let (mut words, mut follows_lowercase) = (String::new(), false);
-    for letter in key.chars() {
-        if follows_lowercase && letter.is_uppercase() {
-            words.push(' ');
-        }
-        words.push(if letter.is_alphanumeric() {
-            letter.to_ascii_lowercase()
-        } else {
-            ' '
-        });
-        follows_lowercase = letter.is_lowercase();
-    }
-    words
 }

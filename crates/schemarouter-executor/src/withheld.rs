@@ -133,17 +133,9 @@ pub(crate) fn undeclared_paths(endpoint: &Endpoint) -> impl Iterator<Item = Stri
 
 /// `text` with its percent escapes read.
 fn unescaped(text: &str) -> String {
-    let mut parts = text.split('%');
-    let mut bytes = parts.next().unwrap_or_default().as_bytes().to_vec();
-    for part in parts {
-        let escape = part
-            .split_at_checked(2)
-            .and_then(|(digits, rest)| Some((u8::from_str_radix(digits, 16).ok()?, rest)));
-        let (byte, rest) = escape.unwrap_or((b'%', part));
-        bytes.push(byte);
-        bytes.extend(rest.as_bytes());
-    }
-    String::from_utf8_lossy(&bytes).into_owned()
+    percent_encoding::percent_decode_str(text)
+        .decode_utf8_lossy()
+        .into_owned()
 }
 
 /// The text that the base64 parts of `text` stand for.

@@ -20,7 +20,7 @@ use rmcp::{
 };
 use schemarouter::{
     Approver, Error, ErrorCode, Json, Pending, Result, Router,
-    core::{BoxFuture, Fingerprint},
+    core::{BoxFuture, Fingerprint, inert},
 };
 
 const MAX_OPEN_QUESTIONS: usize = 1024;
@@ -129,7 +129,7 @@ impl Approver for ClientApprover {
             let message = format!(
                 "Allow this {effect} call?\n{}\n{}",
                 call.route,
-                Json::of(&call.arguments)?.pretty()
+                inert(&Json::of(&call.arguments)?.pretty(), true)
             );
             let requested_schema = ElicitationSchema::new(BTreeMap::new());
             let form = ElicitRequestParams::FormElicitationParams {
@@ -151,12 +151,7 @@ impl Approver for ClientApprover {
                 }
                 Client::New(answered) => {
                     // The tool's revision covers its binding, which may have changed while the user thought.
-                    let revision = self
-                        .router
-                        .tools()?
-                        .iter()
-                        .find(|tool| tool.key == call.route.tool)
-                        .map_or(0, |tool| tool.revision);
+                    let revision = self.router.tool(&call.route.tool)?.revision;
                     let exact = Fingerprint::of([
                         message.as_bytes(),
                         endpoint.fingerprint().as_ref(),

@@ -250,6 +250,11 @@ impl Change {
                 }
             }
         }
+        if !pending.is_empty() {
+            let unseen =
+                format!("only {MAX_COMPARED} values were compared, and the rest may differ");
+            self.note(true, unseen);
+        }
     }
 
     fn compare_value(&mut self, side: Side, path: &str, old: &Shape<'_>, new: &Shape<'_>) {

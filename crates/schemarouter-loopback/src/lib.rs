@@ -15,15 +15,11 @@
 mod admission;
 mod guard;
 
-use std::{convert::Infallible, future::ready, net::SocketAddr, sync::Arc};
+use std::{net::SocketAddr, sync::Arc};
 
 use admission::Admission;
 pub use admission::MAX_CONNECTIONS;
-use axum::{
-    Router,
-    middleware::from_fn_with_state,
-    serve::{IncomingStream, ListenerExt},
-};
+use axum::{Router, middleware::from_fn_with_state, serve::Listener};
 use schemarouter_core::{Error, ErrorCode, Fingerprint, Result};
 use tokio::net::{TcpListener, TcpSocket};
 
@@ -86,14 +82,12 @@ impl Loopback {
                 Arc::from(self.authorities()),
                 guard::own_site,
             ));
-        let listener = self
-            .listener
-            .tap_io(|stream| stream.set_nodelay(true).unwrap_or_default());
-        let admission = Admission::new(routes, MAX_CONNECTIONS);
-        let admit = move |_: IncomingStream<'_, _>| ready(Ok::<_, Infallible>(admission.routes()));
-        axum::serve(listener, tower::service_fn(admit))
-            .await
-            .map_err(|cause| Error::new(ErrorCode::Io, format!("the server stopped: {cause}")))
+        let (admission, mut listener) = (Admission::new(routes, MAX_CONNECTIONS), self.listener);
+        loop {
+            let (stream, _) = Listener::accept(&mut listener).await;
+            stream.set_nodelay(true).unwrap_or_default();
+            admission.take(stream);
+        }
     }
 }
 

@@ -74,19 +74,9 @@ impl Catalog {
         self.advised(&Advice::default()).search(wanted, limit)
     }
 
-    /// Plans a request. `load` is asked only for the few endpoints whose schemas are needed, once each.
+    /// Plans a request. `load` is asked only for the few endpoints whose schemas are needed.
     pub fn plan(&self, wanted: &PlanRequest, load: &Loader<'_>) -> Result<Plan> {
         self.advised(&Advice::default()).plan(wanted, load)
-    }
-
-    /// The routes that fit a request, each with the call that the request would make of it.
-    pub fn sketch(
-        &self,
-        wanted: &PlanRequest,
-        limit: usize,
-        load: &Loader<'_>,
-    ) -> Result<Vec<(Candidate, PlannedCall)>> {
-        self.advised(&Advice::default()).sketch(wanted, limit, load)
     }
 
     /// The texts of a request that a sentence model should embed.

@@ -39,7 +39,7 @@ impl From<&Tool> for Listing {
 type Standing = dyn Fn(&Route, Effect) -> Option<Effect> + Send + Sync;
 
 /// The tools that requests are planned over. Making one is cheap: the segments are merged by the
-/// first search.  Planning never waits for a change of the tools.
+/// first search. Planning never waits for a change of the tools.
 pub struct Catalog {
     pub(crate) version: u64,
     pub(crate) listings: Vec<Listing>,

@@ -50,5 +50,5 @@ pub use evaluation::{Case, Expected, Figures, Scorecard};
 pub use index::Segment;
 pub use meanings::{Draft, Meanings};
 pub use plan::Loader;
-pub use rank::{MAX_CANDIDATES, MAX_QUERY_BYTES};
+pub use rank::MAX_QUERY_BYTES;
 pub use revision::Revision;

@@ -54,7 +54,7 @@ impl Advised<'_> {
         .finish(max_calls)
     }
 
-    /// As [`Catalog::sketch`].
+    /// The routes that fit a request, each with the call that the request would make of it.
     pub fn sketch(
         &self,
         wanted: &PlanRequest,
@@ -334,21 +334,16 @@ impl Planner<'_> {
                 .iter()
                 .all(|path| profile.endpoint.field(path).is_ok());
             let certainty = step.completes(self.ranker.certainty_among(ranked, scored, &rivals));
+            let sure = self
+                .ranker
+                .weights
+                .probability(Judgement::Certainty, &certainty.values());
             match scored.is_named {
                 true => step.judge(scored.share, f32::INFINITY),
-                false if self.ranker.is_confirmed(scored.id) => step.judge(
-                    self.ranker
-                        .weights
-                        .probability(Judgement::Certainty, &certainty.values())
-                        .max(CLEAR),
-                    f32::INFINITY,
-                ),
-                false => step.judge(
-                    self.ranker
-                        .weights
-                        .probability(Judgement::Certainty, &certainty.values()),
-                    certainty.lead_over_next,
-                ),
+                false if self.ranker.is_confirmed(scored.id) => {
+                    step.judge(sure.max(CLEAR), f32::INFINITY)
+                }
+                false => step.judge(sure, certainty.lead_over_next),
             }
             if (takes_all && has_fields)
                 || scored.is_named

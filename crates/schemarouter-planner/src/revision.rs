@@ -115,7 +115,14 @@ fn dropped_words(own: &PlannedCall, new: &PlannedCall) -> Vec<String> {
         let Origin::Request { text, start, end } = origin else {
             continue;
         };
-        let overlaps = |other: &Origin| matches!(other, Origin::Request { start: from, end: to, .. } if from < end && start < to);
+        let overlaps = |other: &Origin| match other {
+            Origin::Request {
+                start: from,
+                end: to,
+                ..
+            } => from < end && start < to,
+            _ => false,
+        };
         let is_said = |said: &str| said.to_lowercase().contains(&text.to_lowercase());
         let is_kept = new.argument_origins.values().any(overlaps)
             || is_said(&new.endpoint)

@@ -137,9 +137,16 @@ async fn run(
     };
     let talking = async { tokio::join!(feeding, hearing) };
     // What it left running in the background may hold its pipes open, so success does not wait for them.
-    let status = tokio::select! {
-    _ = talking => child.wait().await?,
-    status = async { let status = child.wait().await?; if !status.success() { tokio::time::sleep(LAST_WORDS).await; } Ok::<_, std::io::Error>(status) } => status?,
+    let ending = async {
+        if !child.wait().await?.success() {
+            tokio::time::sleep(LAST_WORDS).await;
+        }
+        std::io::Result::Ok(())
     };
+    tokio::select! {
+        _ = talking => {}
+        ended = ending => ended?,
+    }
+    let status = child.wait().await?;
     Ok((status, said))
 }

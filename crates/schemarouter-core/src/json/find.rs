@@ -2,35 +2,27 @@
 
 use super::{Json, below};
 
+/// The most places that one search gives.
+pub const MAX_HITS: usize = 10_000;
 /// How much of a large match a search shows on each side of the words found.
 const CONTEXT_CHARACTERS: usize = 80;
 
 impl Json {
     /// Each place that holds `words`, in any case: a list's small items whole, as `{"pointer", "value"}`, and
     /// places in long text as `{"pointer", "offset", "text"}`.
+    /// It stops at [`MAX_HITS`].
     pub fn find(&self, pointer: &str, words: &str, largest_value: usize, hits: &mut Vec<Json>) {
-        let wanted = fold(words);
-        self.find_folded(
-            pointer,
-            (&wanted, &wanted.as_str().into()),
-            largest_value,
-            hits,
-        );
+        self.find_folded(pointer, &fold(words), largest_value, hits);
     }
 
-    fn find_folded(
-        &self,
-        pointer: &str,
-        words: (&str, &Json),
-        largest_value: usize,
-        hits: &mut Vec<Json>,
-    ) {
-        let ((wanted, escaped), text) = (words, self.plain());
+    fn find_folded(&self, pointer: &str, wanted: &str, largest_value: usize, hits: &mut Vec<Json>) {
+        if hits.len() >= MAX_HITS {
+            return;
+        }
+        let text = self.plain();
         let folded = fold(&text);
-        if !folded.contains(wanted)
-            && !folded.contains(escaped.text().trim_matches('"'))
-            && !text.contains("\\u")
-        {
+        // An escape may stand for any character.
+        if !folded.contains(wanted) && !text.contains('\\') {
             return;
         }
         let is_item = pointer
@@ -41,7 +33,7 @@ impl Json {
             Some(entries) => {
                 let before = hits.len();
                 entries.iter().for_each(|(key, value)| {
-                    value.find_folded(&below(pointer, key), words, largest_value, hits)
+                    value.find_folded(&below(pointer, key), wanted, largest_value, hits)
                 });
                 if hits.len() > before && is_item && text.len() <= largest_value {
                     hits.splice(
@@ -61,7 +53,7 @@ impl Json {
             None => {
                 let characters: Vec<char> = text.chars().collect();
                 let (mut offset, mut read) = (0, 0);
-                for (at, _) in folded.match_indices(wanted) {
+                for (at, _) in folded.match_indices(wanted).take(MAX_HITS - hits.len()) {
                     offset += folded
                         .get(std::mem::replace(&mut read, at)..at)
                         .map_or(0, |passed| passed.chars().count());

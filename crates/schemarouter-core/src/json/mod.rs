@@ -10,6 +10,7 @@ mod text;
 mod tree;
 mod window;
 
+pub use find::MAX_HITS;
 pub use layout::{Piece, pieces};
 pub use paging::{More, Page, below, fitting, fitting_text};
 pub use text::{Json, JsonKind};
@@ -54,7 +55,7 @@ pub fn push_string(out: &mut String, text: &str) {
 }
 
 /// A string that `jiter` decoded from `source`, borrowed from it unless it held escapes.
-pub fn borrow_from<'a>(source: &'a str, decoded: &str) -> std::borrow::Cow<'a, str> {
+fn borrow_from<'a>(source: &'a str, decoded: &str) -> std::borrow::Cow<'a, str> {
     let start = (decoded.as_ptr() as usize).wrapping_sub(source.as_ptr() as usize);
     match start
         .checked_add(decoded.len())

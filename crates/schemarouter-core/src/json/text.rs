@@ -10,6 +10,9 @@ use serde_json::value::RawValue;
 use super::{borrow_from, layout, malformed, push_string, too_deep};
 use crate::{Error, ErrorCode, Result};
 
+/// The longest integer that `jiter` reads.
+const MAX_DIGITS: usize = 4300;
+
 /// One JSON value as valid text without white space. Cheap to clone; equal when the text is.
 ///
 /// ```
@@ -39,11 +42,20 @@ impl Json {
         let mut reader = Jiter::new(text.as_bytes());
         let checked = reader.next_skip().and_then(|()| reader.finish());
         checked.map_err(|error| malformed(&error, &reader))?;
-        Self::from_checked(text)
+        Self::compacted(text)
     }
 
-    /// Drops the white space of text that another JSON parser has accepted, and checks only its depth.
+    /// As [`parse`](Self::parse), and quicker, for text that another JSON parser has accepted.
     pub fn from_checked(text: &str) -> Result<Self> {
+        // Other parsers take integers of any length. One that is too long fills such a stretch.
+        let mut stretches = text.as_bytes().chunks_exact(MAX_DIGITS / 2);
+        match stretches.any(|stretch| stretch.iter().all(u8::is_ascii_digit)) {
+            true => Self::parse(text),
+            false => Self::compacted(text),
+        }
+    }
+
+    fn compacted(text: &str) -> Result<Self> {
         layout::compact(text)
             .map(Self::from_compact)
             .ok_or_else(too_deep)

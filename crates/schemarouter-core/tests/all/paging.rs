@@ -53,3 +53,23 @@ proptest! {
         prop_assert_eq!(joined, value);
     }
 }
+
+#[test]
+fn words_are_found_however_they_are_escaped() {
+    let value = Json::parse(r#"{"items": [{"link": "A\/b"}, "\u0061/b", "a\\/b"]}"#).unwrap();
+    let mut hits = Vec::new();
+    value.find("", "a/b", 100, &mut hits);
+    let pointers = hits.iter().map(|hit| hit.at("/pointer").unwrap());
+    assert_eq!(Json::array(pointers).text(), r#"["/items/0","/items/1"]"#);
+}
+
+#[test]
+fn an_integer_too_long_to_page_is_refused_wherever_it_stands() {
+    for start in (0..2200).step_by(37) {
+        let text = |digits| format!("[{}{}]", " ".repeat(start), "7".repeat(digits));
+        assert_eq!(
+            [4300, 4301].map(|digits| Json::from_checked(&text(digits)).is_ok()),
+            [true, false]
+        );
+    }
+}

@@ -3,6 +3,7 @@
 use std::ops::Range;
 
 use crate::{
+    model::flag,
     request::{Form, Gap, Lead, Request, Role, identifier_prefix},
     words::{
         english::{self, Action},
@@ -108,7 +109,7 @@ impl<'r> Ask<'r> {
             .for_each(|word| spellings[word.stem] = spelling_hash(request.word(word.token)));
         let mut sum = Sum::default();
         for (place, stem) in request.stems.iter().enumerate() {
-            valued[place] *= f32::from(u8::from(plain[place] == 0.0));
+            valued[place] *= flag(plain[place] == 0.0);
             stem.known.into_iter().for_each(|known| {
                 sum.add(known.vector(), plain[place] + VALUED_SHARE * valued[place])
             });

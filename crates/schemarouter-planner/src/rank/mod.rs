@@ -30,7 +30,7 @@ use crate::{
 /// The longest request, in bytes.
 pub const MAX_QUERY_BYTES: usize = 256 << 10;
 /// The most candidates of a search.
-pub const MAX_CANDIDATES: usize = 1000;
+const MAX_CANDIDATES: usize = 1000;
 const SHORTLIST: usize = 64;
 const PART_SHORTLIST: usize = 20;
 /// What a preferred tool adds to a score: enough to triple its odds.

@@ -3,6 +3,7 @@
 use super::{Ask, affinity::Affinity};
 use crate::{
     index::{EntryId, Merged},
+    model::flag,
     words::vector,
 };
 
@@ -42,13 +43,13 @@ pub(super) fn shortlist(
     let writes = ask.action().is_some_and(|action| action.is_write());
     for (score, id) in &mut scored {
         *score -= WRONG_ACTION_PENALTY
-            * f32::from(u8::from(
+            * flag(
                 index
                     .entry(*id)
                     .1
                     .action
                     .is_some_and(|action| action.is_write() != writes),
-            ));
+            );
     }
     take_best(&mut scored, length, &|_| true);
     scored

@@ -3,13 +3,18 @@
 use std::collections::{HashMap, VecDeque};
 
 use parking_lot::Mutex;
-use schemarouter_core::{Error, ErrorCode, Json, Result, excerpt, json::Page};
+use schemarouter_core::{
+    Error, ErrorCode, Json, Result, excerpt,
+    json::{MAX_HITS, Page},
+};
 use schemarouter_evidence::Publication;
 
 use super::Budget;
 
 /// About what a result takes beside its text. Without it, tiny results could fill the memory.
 const BOOKKEEPING_BYTES: usize = 1024;
+
+const STOPPED: &str = "the search stopped early; use longer words or a `pointer`";
 
 /// The member `more` of an answer, where there is more.
 type MoreMember = Option<(String, Json)>;
@@ -176,6 +181,9 @@ impl Kept {
                 ("total".to_owned(), total.into()),
             ]
             .into_iter()
+            .chain(
+                (total >= MAX_HITS).then(|| ("warnings".to_owned(), Json::array([STOPPED.into()]))),
+            )
             .chain(more),
         ))
     }

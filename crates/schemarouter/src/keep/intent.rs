@@ -159,11 +159,7 @@ impl Intent {
 impl Edition {
     pub(super) fn of(router: &Router, route: &Route) -> Option<Self> {
         let endpoint = router.describe(route, &FieldPath::default()).ok()?.brief;
-        let tool = router
-            .tools()
-            .ok()?
-            .into_iter()
-            .find(|tool| tool.key == route.tool)?;
+        let tool = router.tool(&route.tool).ok()?;
         Some(Self {
             schema: endpoint.fingerprint,
             tool: tool.fingerprint,

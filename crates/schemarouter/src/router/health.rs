@@ -75,7 +75,7 @@ impl Probes {
 
 impl Router {
     /// Registers a read as a probe. It is named after its route, with a number if that name is taken.
-    pub fn add_call_probe(
+    pub(super) fn add_call_probe(
         &self,
         CallProbe {
             call,

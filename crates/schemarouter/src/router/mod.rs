@@ -6,6 +6,7 @@ mod calling;
 mod consult;
 mod health;
 mod live;
+mod models;
 mod offers;
 mod planning;
 mod sense;
@@ -17,8 +18,9 @@ use std::{collections::HashMap, sync::Arc};
 use arc_swap::ArcSwapOption;
 pub use builder::RouterBuilder;
 pub use health::CallProbe;
+use models::Models;
 use parking_lot::RwLock;
-use planning::Models;
+
 pub use planning::{FELL_BACK, Found};
 use quick_cache::sync::Cache;
 use schemarouter_core::{
@@ -88,6 +90,11 @@ impl Router {
     /// The registered tools, sorted by key.
     pub fn tools(&self) -> Result<Vec<ToolRecord>> {
         Ok(self.0.registry.records()?.1)
+    }
+
+    /// One registered tool.
+    pub fn tool(&self, key: &ToolKey) -> Result<ToolRecord> {
+        self.with_snapshot(|snapshot| Ok(snapshot.tool(key)?.record.clone()))
     }
 
     pub(crate) fn first_keys(&self, most: usize) -> Result<Vec<String>> {

@@ -2,6 +2,7 @@
 
 use schemarouter_core::{
     Endpoint, FieldPath, Json, Parameter, PlanRequest, excerpt, first_sentence,
+    json::written_size,
     model::{DecisionOption, Offer, OfferedParameter},
 };
 use schemarouter_planner::Prospect;
@@ -55,7 +56,7 @@ pub(super) fn offer(prospect: &Prospect, endpoint: &Endpoint, request: &PlanRequ
             && !request.text_arguments.contains_key(&*one.name)
     });
     parameters.sort_by_key(|parameter| !parameter.required);
-    let mut used = size(&offer);
+    let mut used = written_size(&offer);
     let mut fits = |added: usize, most: usize| {
         let fits = used + added < most;
         used += usize::from(fits) * (added + 1);
@@ -65,11 +66,11 @@ pub(super) fn offer(prospect: &Prospect, endpoint: &Endpoint, request: &PlanRequ
     let bare = parameters
         .iter()
         .map(|one| (one, parameter(one)))
-        .filter(|(_, bare)| fits(size(bare), OFFER_BYTES[0]));
+        .filter(|(_, bare)| fits(written_size(bare), OFFER_BYTES[0]));
     for (one, mut offered) in bare.collect::<Vec<_>>() {
         let description = brief(one.description, MAX_PARAMETER_TEXT_CHARACTERS);
         if fits(
-            size(&description) + r#""description":"#.len(),
+            written_size(&description) + r#""description":"#.len(),
             OFFER_BYTES[0],
         ) {
             offered.description = description;
@@ -79,7 +80,7 @@ pub(super) fn offer(prospect: &Prospect, endpoint: &Endpoint, request: &PlanRequ
     offer.fields = prospect
         .likely_fields
         .iter()
-        .filter(|path| fits(size(path), OFFER_BYTES[1]))
+        .filter(|path| fits(written_size(path), OFFER_BYTES[1]))
         .cloned()
         .collect();
     offer
@@ -91,7 +92,7 @@ fn parameter(parameter: &Parameter<'_>) -> OfferedParameter {
         name: parameter.name.to_string(),
         signature: parameter.shape.signature(),
         required: parameter.required,
-        choices: if size(&choices) <= MAX_CHOICES_BYTES {
+        choices: if written_size(&choices) <= MAX_CHOICES_BYTES {
             choices
         } else {
             Vec::new()
@@ -102,8 +103,4 @@ fn parameter(parameter: &Parameter<'_>) -> OfferedParameter {
 
 fn brief(text: &str, characters: usize) -> String {
     excerpt(first_sentence(text), characters).into_owned()
-}
-
-fn size(value: &impl serde::Serialize) -> usize {
-    Json::of(value).map_or(0, |json| json.text().len())
 }

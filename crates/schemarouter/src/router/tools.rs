@@ -160,15 +160,17 @@ impl Router {
             });
             self.put(&tool, registration, expected)?;
         }
-        if let Some(invoker) = invoker {
-            self.0.local.write().insert(
+        let (mut local, tool_fingerprint) = (self.0.local.write(), tool.fingerprint());
+        local.remove(key);
+        local.extend(invoker.map(|invoker| {
+            (
                 key.clone(),
                 Bound {
-                    tool_fingerprint: tool.fingerprint(),
+                    tool_fingerprint,
                     invoker,
                 },
-            );
-        }
+            )
+        }));
         Ok(())
     }
 

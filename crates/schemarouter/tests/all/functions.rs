@@ -151,3 +151,17 @@ async fn a_write_planned_from_words_waits_for_approval() {
         None
     );
 }
+
+#[tokio::test]
+async fn a_tool_that_is_declared_anew_loses_its_invoker() {
+    let router = Router::new();
+    router.add_function(weather(Effect::ReadOnly)).unwrap();
+    let record = router.tool(&"current_weather".parse().unwrap()).unwrap();
+    let spec = router.registry().tool(&record).unwrap().unwrap().to_spec();
+    router
+        .declare(spec, None, schemarouter::IfExists::Replace)
+        .unwrap();
+    let call = call("current_weather.current_weather").argument("city", "Seoul");
+    let run = router.call(call, &RunOptions::default()).await;
+    assert_eq!(run.error.unwrap().code, ErrorCode::Unbound);
+}

@@ -2,6 +2,7 @@
 #![cfg(test)]
 
 mod config;
+mod drift;
 mod functions;
 mod homes;
 mod models;

@@ -77,3 +77,24 @@ async fn the_oldest_cut_results_go_first() {
     }
     assert_eq!(is_kept, [false, false, false, true, true]);
 }
+
+#[tokio::test]
+async fn a_search_of_a_result_says_when_it_stops_early() {
+    let router = Router::new();
+    let text = |Nothing {}| "e".repeat(100_000);
+    router
+        .add_function(Function::new("text", Effect::ReadOnly, text))
+        .unwrap();
+    let toolbox = Toolbox::new(router, Budget::default());
+    let answer = call(&toolbox, "call_tool", json!({"route": "text.text"})).await;
+    let find = json!({"result": answer.value.at("/more/result").unwrap(), "find": "E"});
+    let found = call(&toolbox, "read_result", find).await.value;
+    assert_eq!(found.at("/total").unwrap(), 10_000.into());
+    assert!(
+        found
+            .at("/warnings/0")
+            .unwrap()
+            .plain()
+            .contains("stopped early")
+    );
+}
