@@ -2,6 +2,8 @@
 
 use std::borrow::Cow;
 
+use crate::Error;
+
 /// Below this likeness a suggestion misleads more than it helps.
 const LEAST_LIKENESS: f64 = 0.5;
 
@@ -20,6 +22,26 @@ pub fn nearest<S: AsRef<str>>(typed: &str, known: impl IntoIterator<Item = S>) -
         }
     }
     best.map(|(_, name)| name.as_ref().to_owned())
+}
+
+impl Error {
+    /// Where the message is serde's refusal of an unknown member or choice, hints at the nearest of those
+    /// that it lists.
+    #[must_use]
+    pub fn suggesting_listed(self) -> Self {
+        let refusal = ["unknown field `", "unknown variant `"]
+            .iter()
+            .find_map(|opening| {
+                self.message
+                    .split_once(opening)?
+                    .1
+                    .split_once("`, expected")
+            });
+        let Some((typed, expected)) = refusal.map(|(a, b)| (a.to_owned(), b.to_owned())) else {
+            return self;
+        };
+        self.suggesting(&typed, expected.split('`').skip(1).step_by(2))
+    }
 }
 
 /// At most `characters` of `text`, with an ellipsis where it was cut.

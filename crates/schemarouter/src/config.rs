@@ -2,7 +2,7 @@
 
 use std::path::Path;
 
-use schemarouter_core::{Error, ErrorCode, Result, RoutePattern, RouteRule};
+use schemarouter_core::{Effect, Error, ErrorCode, Result, RoutePattern, RouteRule};
 use schemarouter_executor::{HealthPolicy, Limits, Policy, Retry, RunBudget};
 use serde::Deserialize;
 
@@ -86,15 +86,16 @@ impl Config {
     /// The patterns that do nothing, silently, unless they fit some route.
     pub(crate) fn guards(&self) -> Vec<RoutePattern> {
         let rules = &self.policy.routes;
-        let withholding = rules
+        let is_stricter = |effect| effect != Effect::ReadOnly;
+        let restricting = rules
             .iter()
-            .filter(|rule| !rule.withhold.is_empty())
+            .filter(|rule| !rule.withhold.is_empty() || rule.effect.is_some_and(is_stricter))
             .map(|rule| &rule.pattern);
         let fallbacks = rules
             .iter()
             .flat_map(|rule| &rule.fallback)
             .map(|route| route.to_string().into());
-        let listed = withholding
+        let listed = restricting
             .chain(&self.policy.deny)
             .chain(self.hooks.iter().map(|hook| &hook.pattern));
         listed
@@ -136,15 +137,14 @@ fn invalid(text: &str, error: &toml::de::Error) -> Error {
         before.split('\n').count(),
         error.message().trim()
     );
-    let mut quoted = error
-        .message()
-        .split('`')
-        .skip(1)
-        .step_by(2)
-        .filter(|_| error.message().starts_with("unknown"));
-    let error = Error::new(ErrorCode::InvalidConfig, message);
-    match quoted.next() {
-        Some(typed) => error.suggesting(typed, quoted),
-        None => error,
+    let invalid = Error::new(ErrorCode::InvalidConfig, message);
+    let (name, _) = (text.get(before.len()..).unwrap_or_default())
+        .split_once(']')
+        .unwrap_or_default();
+    match name.strip_prefix('[') {
+        Some(name) if error.message().contains("map, expected a sequence") => {
+            invalid.with_hint(format!("there may be several, so write `[[{name}]]`"))
+        }
+        _ => invalid.suggesting_listed(),
     }
 }

@@ -166,3 +166,38 @@ fn pair(text: &str) -> Result<(String, String), String> {
         .map(|(name, value)| (name.to_owned(), value.to_owned()))
         .ok_or_else(|| "write it as NAME=VALUE".to_owned())
 }
+
+#[cfg(test)]
+mod tests {
+    use clap::{CommandFactory, Parser};
+
+    use super::Cli;
+
+    /// The words of the example's own command, without what a shell would take.
+    fn words(example: &str) -> Vec<&str> {
+        let (_, command) = example.split_once("schemarouter ").unwrap();
+        let parts = command
+            .split(['\n', '>'])
+            .next()
+            .unwrap()
+            .split(['"', '\'']);
+        let split = parts.enumerate().flat_map(|(place, part)| match place % 2 {
+            0 => part.split_whitespace().collect(),
+            _ => vec![part],
+        });
+        ["schemarouter"].into_iter().chain(split).collect()
+    }
+
+    #[test]
+    fn every_example_in_the_help_parses() {
+        let cli = Cli::command();
+        let mut commands: Vec<_> = cli.get_subcommands().collect();
+        while let Some(command) = commands.pop() {
+            commands.extend(command.get_subcommands());
+            if let Some(example) = command.get_after_help().map(ToString::to_string) {
+                let parsed = Cli::try_parse_from(words(&example));
+                assert!(parsed.is_ok(), "{example}: {parsed:?}");
+            }
+        }
+    }
+}

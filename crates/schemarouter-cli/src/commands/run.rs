@@ -115,11 +115,20 @@ pub(super) fn allowing(
         .policy(|policy| allowances.add_to(policy))
         .build();
     for pattern in router.idle_guards()? {
+        let meant = suggestion(&router, &pattern.to_string()).unwrap_or_default();
         terminal.warning(format_args!(
-            "`{pattern}` in config.toml fits no route, so it guards nothing"
+            "`{pattern}` in config.toml fits no route, so it guards nothing{meant}"
         ));
     }
     Ok(router)
+}
+
+/// What a caller would be told who took the pattern for a route.
+fn suggestion(router: &Router, pattern: &str) -> Option<String> {
+    let unknown = router.read_arguments(&pattern.parse().ok()?, &Default::default());
+    let hint = unknown.err()?.hint?;
+    hint.starts_with("did you mean")
+        .then(|| format!("; {hint}"))
 }
 
 fn read_plan(path: &Path) -> Result<Plan> {

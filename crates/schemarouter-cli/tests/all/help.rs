@@ -53,3 +53,49 @@ async fn every_command_has_an_example_a_completion_and_a_line_in_the_manual() {
         );
     }
 }
+
+#[tokio::test]
+async fn a_mistyped_name_gets_the_nearest() {
+    let site = Site::new().await;
+    let cases = [
+        ("serch issues", "'search'"),
+        ("plan issues --explian", "'--explain'"),
+        ("plan issues --tool trackr", "`tracker`?"),
+        ("trust trackr", "`tracker`?"),
+        ("inspect tool trackr", "`tracker`?"),
+        ("describe tracker.user/get", "`tracker.users/get`?"),
+        (
+            "describe tracker.issues/get --field user.logn",
+            "`user.login`?",
+        ),
+        ("call tracker.users/get --arg usrname=ann", "`username`?"),
+    ];
+    for (typed, meant) in cases {
+        let ran = site.run(&typed.split(' ').collect::<Vec<_>>());
+        assert!(ran.status == 2 && ran.err.contains(meant), "{ran:?}");
+    }
+}
+
+#[tokio::test]
+async fn a_mistyped_setting_gets_the_way_out() {
+    let site = Site::new().await;
+    let cases = [
+        ("[polcy]", "`policy`?"),
+        ("[gateway]\nresult_byte = 1", "`result_bytes`?"),
+        ("[decision]\nbackend = 'olama'", "`ollama`?"),
+        ("[route]\nmatch = 'a.b'", "write `[[route]]`"),
+        (
+            "[[route]]\nmatch = 'trackr.*'\neffect = 'destructive'",
+            "guards nothing; did you mean `tracker`?",
+        ),
+        (
+            "[policy]\ndeny = ['tracker.user/get']",
+            "`tracker.users/get`?",
+        ),
+    ];
+    for (config, way_out) in cases {
+        site.write("home/config.toml", config);
+        let ran = site.run(&["call", "tracker.users/get"]);
+        assert!(ran.err.contains(way_out), "{ran:?}");
+    }
+}
