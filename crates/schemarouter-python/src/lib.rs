@@ -17,7 +17,7 @@ mod runtime;
 mod views;
 
 use pyo3::prelude::*;
-use schemarouter::{Error, Json};
+use schemarouter::{Error, ErrorCode, Json};
 
 pyo3::create_exception!(
     schemarouter._native,
@@ -30,10 +30,20 @@ fn refusal(error: Error) -> PyErr {
     Refusal::new_err(Json::of(&error).unwrap_or_default().to_string())
 }
 
+/// A hint at the known name that `typed` most likely meant, if any is near.
+#[pyfunction]
+fn suggestion(typed: &str, known: Vec<String>) -> Option<String> {
+    Error::new(ErrorCode::Usage, "")
+        .suggesting(typed, known)
+        .hint
+}
+
 #[pymodule]
 mod _native {
     #[pymodule_export]
-    use super::{Refusal, bell::Bell, engine::Engine, job::Job, line::Message, views::Snapshot};
+    use super::{
+        Refusal, bell::Bell, engine::Engine, job::Job, line::Message, suggestion, views::Snapshot,
+    };
 
     #[pymodule_export]
     const VERSION: &str = env!("CARGO_PKG_VERSION");

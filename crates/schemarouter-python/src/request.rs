@@ -61,7 +61,7 @@ pub(crate) fn read<T: DeserializeOwned>(json: &[u8]) -> Result<T> {
     json.read().map_err(|Error { message, .. }| {
         // The place is in a text that the user never saw.
         let cause = message.split(" at line ").next().unwrap_or_default();
-        Error::new(ErrorCode::Usage, cause)
+        Error::new(ErrorCode::Usage, cause).suggesting_listed()
     })
 }
 
@@ -114,7 +114,12 @@ pub(crate) async fn perform(parts: &Arc<Parts>, request: Request, line: &Line) -
         Request::MetaCall(name, input, config) => {
             let options = runs::options(parts, config);
             let answer = parts.toolbox.call(&name, &input, options).await;
-            let unknown = || Error::new(ErrorCode::UnknownTool, format!("no meta-tool `{name}`"));
+            let unknown = || {
+                let listed = parts.toolbox.definitions().into_iter();
+                let names = listed.filter_map(|tool| Some(tool.get("name")?.plain().into_owned()));
+                Error::new(ErrorCode::UnknownTool, format!("no meta-tool `{name}`"))
+                    .suggesting(&name, names)
+            };
             let answer = answer.ok_or_else(unknown)?;
             value((answer.value, answer.attachments))
         }

@@ -1,11 +1,13 @@
 from os import PathLike
 from typing import Literal, final
 
-__all__ = ["VERSION", "Bell", "Engine", "Job", "Message", "Refusal", "Snapshot"]
+__all__ = ["VERSION", "Bell", "Engine", "Job", "Message", "Refusal", "Snapshot", "suggestion"]
 
 VERSION: str
 
 _Runs = list[tuple[str, list[str] | None]]
+
+def suggestion(typed: str, known: list[str]) -> str | None: ...
 
 class Refusal(Exception): ...
 

@@ -163,8 +163,17 @@ _SPELLINGS = {
     r"schemarouter trust ([^`]+)": r'router.trust("\1")',
     "schemarouter inspect registry": "registry.keys()",
     "Router::bind": "router.executor.bind",
+    r"add (mcp|optimade) --name \S+ --replace": "add_source(…, replace=True)",
+    r"the user can review it with `schemarouter refresh .*": "add it again with `replace=True`",
     r"--name \S+ --replace --base-url URL`": "base_url`, or call `router.bind_openapi`",
     "--replace": "replace=True",
+    "`--name`": "`name`",
+    "`schemarouter add` registers": "`add_callable` or `add_source` registers",
+    "schemarouter inspect traces": "inspect_traces",
+    "--max-calls": "max_calls",
+    r"--credential SCHEME=(\w+)": r'credentials={SCHEME: "\1"}',
+    r"--header-env ([\w-]+)=VARIABLE": r'header_variables={"\1": VARIABLE}',
+    r"--token-url ([^`]+)": r'token_url="\1"',
 }
 
 

@@ -7,7 +7,7 @@ from typing import Any
 from urllib.parse import urlsplit
 
 from ._json import decode
-from ._native import Message
+from ._native import Message, suggestion
 from ._session import Invoker, Session
 from ._work import Work, query
 from .adapters import AdapterContext, AdapterRegistry, SourceAdapter, load_adapter_plugins
@@ -111,9 +111,8 @@ class Registering:
         if kind.lower() in kinds:
             return await self._load(kind.lower(), context, replace)
         if kind != "auto":
-            raise UnsupportedSchemaSourceError(
-                f"there is no adapter of the kind `{kind}`", f"the kinds are {', '.join(kinds)}"
-            )
+            hint = suggestion(kind, list(kinds)) or f"the kinds are {', '.join(kinds)}"
+            raise UnsupportedSchemaSourceError(f"there is no adapter of the kind `{kind}`", hint)
         failures = []
         for one in kinds:
             try:

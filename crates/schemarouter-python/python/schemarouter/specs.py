@@ -4,6 +4,7 @@ from typing import Any, Literal
 
 from pydantic import Field
 
+from ._native import suggestion
 from ._records import Given
 from .errors import UnknownNameError
 
@@ -82,6 +83,7 @@ class ToolSpec(Given):
         for endpoint in self.endpoints:
             if endpoint.name == name:
                 return endpoint
-        error = UnknownNameError(f"`{self.key}` has no endpoint `{name}`")
+        hint = suggestion(str(name), [endpoint.name for endpoint in self.endpoints])
+        error = UnknownNameError(f"`{self.key}` has no endpoint `{name}`", hint)
         error.code = "unknown_route"
         raise error
