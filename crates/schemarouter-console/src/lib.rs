@@ -8,8 +8,9 @@
 //! # #[tokio::main(flavor = "current_thread")] async fn main() -> schemarouter::Result<()> {
 //! # let folder = tempfile::tempdir().unwrap();
 //! let service = Service::new(Router::new(), Workspace::open(folder.path(), Limits::default())?);
-//! let reply = service.reply(br#"{"id":1,"method":"selections"}"#).await;
-//! assert_eq!(reply.text(), r#"{"id":1,"ok":true,"result":{"mode":"value","value":[]}}"#);
+//! service.reply(br#"{"id": 1, "method": "load_fixtures"}"#).await;
+//! let snapshots = service.reply(br#"{"id": 2, "method": "inspection_resources"}"#).await;
+//! assert!(snapshots.text().contains(r#""kind":"table""#));
 //! # Ok(()) }
 //! ```
 

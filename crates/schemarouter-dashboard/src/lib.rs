@@ -2,14 +2,17 @@
 //! and its content security policy admits only its own script and style.
 //!
 //! ```
-//! use schemarouter_core::{MemoryRegistry, MemoryTraces};
+//! use schemarouter_core::*;
 //! use schemarouter_inspect::{inspect_activity, inspect_registry};
 //!
-//! let registry = inspect_registry(&MemoryRegistry::default(), &[])?;
-//! let activity = inspect_activity(&MemoryTraces::default())?;
-//! let html = schemarouter_dashboard::render_dashboard(&registry, Some(&activity))?;
-//! assert!(html.contains("No tool is registered"));
-//! # Ok::<(), schemarouter_core::Error>(())
+//! let (registry, traces) = (MemoryRegistry::default(), MemoryTraces::default());
+//! let tool = Tool::new(Json::parse(r#"{"name": "lab", "endpoints": [{"name": "weigh"}]}"#)?.read()?)?;
+//! let no_index = Index { stamp: tool.fingerprint(), bytes: [].into() };
+//! registry.put(&tool, Registration::default(), &no_index, Expected::Absent)?;
+//!
+//! let (tools, runs) = (inspect_registry(&registry, &[])?, inspect_activity(&traces)?);
+//! assert!(schemarouter_dashboard::render_dashboard(&tools, Some(&runs))?.contains("weigh"));
+//! # Ok::<(), Error>(())
 //! ```
 
 mod charts;

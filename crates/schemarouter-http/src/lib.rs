@@ -2,15 +2,22 @@
 //! takes them out of whatever comes back.
 //!
 //! ```
-//! use schemarouter_core::{ErrorCode, Host};
-//! use schemarouter_http::{Client, Credential, Method, Placement, Request, parse_url};
+//! use std::sync::Arc;
+//! use schemarouter_core::Host;
+//! use schemarouter_http::{Client, Credential, Placement, parse_url};
+//! # use wiremock::{Mock, MockServer, ResponseTemplate, matchers::bearer_token};
 //!
-//! # #[tokio::main(flavor = "current_thread")] async fn main() -> schemarouter_core::Result<()> {
+//! # #[tokio::main(flavor = "current_thread")] async fn main() -> Result<(), Box<dyn std::error::Error>> {
+//! # let server = MockServer::start().await;
+//! # let echo = ResponseTemplate::new(200).set_body_string("your token is open-sesame");
+//! # Mock::given(bearer_token("open-sesame")).respond_with(echo).mount(&server).await;
+//! // The default host reads credentials from the environment.
+//! let host = Host { credentials: Arc::new(|_| Some("open-sesame".into())), ..Host::default() };
 //! let token = Credential::new("LAB_TOKEN", Placement::Bearer)?;
-//! let client = Client::new(parse_url("http://127.0.0.1:8000")?, vec![token], Host::default())?;
-//! let elsewhere = Request::new(Method::GET, parse_url("http://127.0.0.1:9000/samples")?, 1024);
-//! let refusal = client.send(elsewhere).await.unwrap_err();
-//! assert_eq!(refusal.error.code, ErrorCode::PolicyDenied);
+//! let client = Client::new(parse_url(&server.uri())?, vec![token], host)?;
+//! let (_, text) = client.fetch(&client.base().join("/echo")?, 1024).await?;
+//! assert_eq!(text, "your token is [redacted]");
+//! assert!(!client.reaches(&parse_url("https://elsewhere.example")?));
 //! # Ok(()) }
 //! ```
 

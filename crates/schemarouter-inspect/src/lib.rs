@@ -1,11 +1,20 @@
 //! Read-only views of a registry, its traces and a live router. The command line, the dashboard and
 //! library users share them, and none of them runs a tool.
 //!
-//! ```
-//! use schemarouter_core::MemoryRegistry;
+//! [`inspect_registry`] and [`inspect_tool`] show what is registered, [`inspect_traces`], [`inspect_trace`] and
+//! [`inspect_activity`] what ran, and [`Drift`] how two editions of a tool differ.
 //!
-//! let view = schemarouter_inspect::inspect_registry(&MemoryRegistry::default(), &[])?;
-//! assert_eq!((view.tool_count, view.endpoint_count), (0, 0));
+//! ```
+//! use schemarouter_core::{Json, Tool};
+//! use schemarouter_inspect::Drift;
+//!
+//! let edition = |parameters: &str| {
+//!     let spec = format!(r#"{{"name": "lab", "endpoints": [{{"name": "list", "parameters": [{parameters}]}}]}}"#);
+//!     Tool::new(Json::parse(&spec)?.read()?)
+//! };
+//! let drift = Drift::between(&edition("")?, &edition(r#"{"name": "site", "required": true}"#)?);
+//! assert!(drift.changed[0].breaking);
+//! assert!(drift.changed[0].details[0].contains("site"));
 //! # Ok::<(), schemarouter_core::Error>(())
 //! ```
 

@@ -1,15 +1,20 @@
 //! An HTTP server for one user of one machine. It listens only on loopback, refuses a foreign `Host` or
 //! `Origin`, and asks for a bearer token. The gateway and the console both stand behind it.
 //!
-//! ```no_run
+//! ```
 //! use axum::{Router, routing::get};
 //! use schemarouter_loopback::{Loopback, new_token};
 //!
-//! # async fn serve() -> schemarouter_core::Result<()> {
-//! let server = Loopback::bind(([127, 0, 0, 1], 0).into()).await?;
-//! let private = Router::new().route("/secret", get(async || "for the token's holder"));
-//! server.serve(private, Router::new(), new_token()?).await
-//! # }
+//! # #[tokio::main(flavor = "current_thread")] async fn main() -> Result<(), Box<dyn std::error::Error>> {
+//! let (server, token) = (Loopback::bind(([127, 0, 0, 1], 0).into()).await?, new_token()?);
+//! let url = format!("http://{}/notes", server.address());
+//! let private = Router::new().route("/notes", get(async || "for the token's holder"));
+//! tokio::spawn(server.serve(private, Router::new(), token.clone()));
+//!
+//! let client = reqwest::Client::builder().no_proxy().build()?;
+//! assert_eq!(client.get(&url).send().await?.status(), 401);
+//! assert_eq!(client.get(&url).bearer_auth(token).send().await?.status(), 200);
+//! # Ok(()) }
 //! ```
 
 mod guard;

@@ -1,5 +1,5 @@
 //! MCP servers as tools: over stdio or Streamable HTTP, with the old handshake or the new. A saved tool
-//! list can be read without its server.
+//! list can be read without its server, and that is all that is left without the default feature `client`.
 //!
 //! ```
 //! use schemarouter_core::{Effect, Json};

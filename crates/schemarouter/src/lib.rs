@@ -19,8 +19,11 @@
 //! # Ok(()) }
 //! ```
 //!
-//! The features `mcp`, `models`, `openapi`, `optimade`, `otlp`, `sentence-model` and `sqlite` are on by default. Without them a router has Rust functions,
-//! tool files and adapters of your own, in memory.
+//! [`Router`] is the way in, and [`RouterBuilder`] and [`Config`] set it up. [`agent`] has an agent's few
+//! tools, [`keep`] retains results as evidence, and [`core`] has the traits for parts of your own.
+//!
+//! The features `mcp`, `models`, `openapi`, `optimade`, `otlp`, `sentence-model` and `sqlite` are on by
+//! default. Without them a router has Rust functions, tool files and adapters of your own, in memory.
 
 pub mod agent;
 mod command_hook;
