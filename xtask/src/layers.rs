@@ -1,7 +1,6 @@
 //! The layering that docs/architecture.md describes, checked against the manifests.
 
 use anyhow::{Context, Result, ensure};
-use serde_json::Value;
 
 use crate::shell;
 
@@ -33,19 +32,12 @@ const CRATES: &[(&str, u8, &[&str])] = &[
 ];
 
 pub(crate) fn check() -> Result<()> {
-    let metadata: Value = serde_json::from_slice(
-        &shell::cargo("metadata --no-deps --format-version 1")
-            .output()?
-            .stdout,
-    )?;
     let find = |name: &str| {
         CRATES
             .iter()
             .find(|(ending, ..)| name.strip_prefix("schemarouter") == Some(ending))
     };
-    for package in metadata["packages"]
-        .as_array()
-        .context("no packages")?
+    for package in shell::members()?
         .iter()
         .filter(|package| package["publish"].is_null() || package["name"] == "schemarouter-python")
     {

@@ -7,7 +7,9 @@ mod bench;
 mod corpus;
 #[cfg(feature = "measure")]
 mod fit;
+mod installs;
 mod layers;
+mod packages;
 mod qualify;
 #[cfg(feature = "measure")]
 mod sense;
@@ -25,7 +27,7 @@ use clap::{Args, Parser};
 #[derive(Parser)]
 #[command(name = "cargo xtask")]
 enum Task {
-    /// Run every check, or the named suites
+    /// Run the usual checks, or the named suites
     Qualify { suites: Vec<qualify::Suite> },
     /// Time the product beside its peers
     Bench(Bench),

@@ -1,16 +1,22 @@
 //! Every check that a change must pass. Test peers are installed under `target/`.
 
-use std::{process::Command, time::Instant};
+use std::{
+    path::{Path, PathBuf},
+    process::Command,
+    sync::OnceLock,
+    time::Instant,
+};
 
-use anyhow::{Result, bail, ensure};
+use anyhow::{Result, ensure};
 use clap::ValueEnum;
 
 use crate::{
-    layers,
+    installs, layers, packages,
     shell::{self, cargo, command},
 };
 
-const EXAMPLES: [(&str, &str); 3] = [
+const EXAMPLES: [(&str, &str); 4] = [
+    ("decision_backend", "indoor_temperature is 21"),
     ("weather", r#""temperature":20.5"#),
     ("custom_adapter", r#""moons":"2""#),
     (
@@ -25,6 +31,8 @@ pub(crate) enum Suite {
     Format,
     /// Each crate depends only on lower layers
     Layers,
+    /// What each published crate holds
+    Packages,
     /// clippy, with warnings denied
     Lint,
     /// rustdoc, with warnings denied
@@ -41,16 +49,20 @@ pub(crate) enum Suite {
     Scripts,
     /// The command against real servers, clients and a browser
     Peers,
+    /// The blocks and links of the README and docs/
+    Manual,
+    /// Only when named: each crate alone, with each feature
+    Alone,
+    /// Only when named: `cargo install` from git and from packaged crates
+    Installs,
 }
 
 pub(crate) fn run(named: &[Suite]) -> Result<()> {
     let is_ci = std::env::var("CI").is_ok_and(|value| value == "true");
     let mut failed = Vec::new();
-    for &suite in if named.is_empty() {
-        Suite::value_variants()
-    } else {
-        named
-    } {
+    let mut usual = Suite::value_variants().to_vec();
+    usual.retain(|suite| !matches!(suite, Suite::Alone | Suite::Installs));
+    for &suite in if named.is_empty() { &usual } else { named } {
         let (name, started) = (format!("{suite:?}").to_lowercase(), Instant::now());
         println!("qualify: {name}");
         let outcome = match suite
@@ -87,6 +99,8 @@ impl Suite {
             Self::Python | Self::Wheel => &["python3"],
             Self::Scripts => &["npm"],
             Self::Peers => &["python3", "npm", "git", "ps", "chromium"],
+            Self::Manual => &["python3", "bash", "git"],
+            Self::Installs => &["git", "tar"],
             _ => &[],
         }
     }
@@ -95,6 +109,9 @@ impl Suite {
         match self {
             Self::Format => shell::run(&mut cargo("fmt --all --check")),
             Self::Layers => layers::check(),
+            Self::Packages => packages::check(),
+            Self::Alone => installs::check_each_alone(),
+            Self::Installs => installs::check_installs(),
             Self::Lint => shell::run(&mut cargo(
                 "clippy --locked --workspace --all-targets --all-features -- --deny warnings",
             )),
@@ -119,7 +136,7 @@ impl Suite {
                 ))
             }
             Self::Wheel => {
-                let bin = shell::install_wheel("--features test-build --strip")?;
+                let bin = installed_wheel()?;
                 shell::run(&mut command(
                     bin.join("pytest"),
                     "--quiet crates/schemarouter-python/tests",
@@ -143,28 +160,46 @@ impl Suite {
                     "--checkJs --project xtask/scripts",
                 ))
             }
-            Self::Peers => {
-                build_for_running()?;
-                let bin = shell::python_environment("peers", "xtask/peers/requirements.txt")?;
-                shell::run(
-                    command(bin.join("pytest"), "--quiet xtask/peers")
-                        .env(
-                            "NODE_PEERS",
-                            shell::node_packages("peers", "xtask/peers/package.json")?,
-                        )
-                        .env(
-                            "ORIGINAL_PYTHON",
-                            shell::python_environment(
-                                "original",
-                                "xtask/peers/original/requirements.txt",
-                            )?
-                            .join("python"),
-                        )
-                        .env("SCHEMAROUTER", shell::target().join("debug/schemarouter")),
-                )
+            Self::Peers => shell::run(
+                peer_tests("xtask/peers --ignore xtask/peers/manual")?
+                    .env(
+                        "NODE_PEERS",
+                        shell::node_packages("peers", "xtask/peers/package.json")?,
+                    )
+                    .env(
+                        "ORIGINAL_PYTHON",
+                        shell::python_environment(
+                            "original",
+                            "xtask/peers/original/requirements.txt",
+                        )?
+                        .join("python"),
+                    ),
+            ),
+            Self::Manual => {
+                installed_wheel()?;
+                shell::run(&mut peer_tests("xtask/peers/manual")?)
             }
         }
     }
+}
+
+/// pytest in the peers' environment, on the built command.
+fn peer_tests(selection: &str) -> Result<Command> {
+    build_for_running()?;
+    let bin = shell::python_environment("peers", "xtask/peers/requirements.txt")?;
+    let mut pytest = command(bin.join("pytest"), &format!("--quiet {selection}"));
+    pytest.env("SCHEMAROUTER", shell::target().join("debug/schemarouter"));
+    Ok(pytest)
+}
+
+/// The `bin` folder of the environment with the wheel, which is built once for all suites.
+fn installed_wheel() -> Result<&'static Path> {
+    static BIN: OnceLock<PathBuf> = OnceLock::new();
+    if let Some(bin) = BIN.get() {
+        return Ok(bin);
+    }
+    let bin = shell::install_wheel("--features test-build --strip")?;
+    Ok(BIN.get_or_init(|| bin))
 }
 
 /// With the features of the test build, so that nothing is compiled twice.
@@ -173,13 +208,13 @@ fn build_for_running() -> Result<()> {
 }
 
 fn run_example((name, expected): (&str, &str)) -> Result<()> {
-    let output = command(shell::target().join("debug/examples").join(name), "").output()?;
-    let printed = String::from_utf8_lossy(&output.stdout);
-    if !output.status.success() || !printed.contains(expected) {
-        bail!(
-            "the example {name} printed: {printed}{}",
-            String::from_utf8_lossy(&output.stderr)
-        );
-    }
+    let printed = shell::read(&mut command(
+        shell::target().join("debug/examples").join(name),
+        "",
+    ))?;
+    ensure!(
+        printed.contains(expected),
+        "the example {name} printed: {printed}"
+    );
     Ok(())
 }

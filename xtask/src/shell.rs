@@ -6,6 +6,7 @@ use std::{
 };
 
 use anyhow::{Context, Result, ensure};
+use serde_json::Value;
 
 pub(crate) fn root() -> &'static Path {
     let own = Path::new(env!("CARGO_MANIFEST_DIR"));
@@ -53,6 +54,27 @@ pub(crate) fn run(command: &mut Command) -> Result<()> {
         command.get_args().collect::<Vec<_>>()
     );
     Ok(())
+}
+
+/// What a program prints, if it succeeds.
+pub(crate) fn read(command: &mut Command) -> Result<String> {
+    let output = command
+        .output()
+        .with_context(|| format!("cannot start {:?}", command.get_program()))?;
+    ensure!(
+        output.status.success(),
+        "{:?} failed: {}",
+        command.get_program(),
+        String::from_utf8_lossy(&output.stderr)
+    );
+    Ok(String::from_utf8(output.stdout)?)
+}
+
+/// The manifest of each member of the workspace.
+pub(crate) fn members() -> Result<Vec<Value>> {
+    let metadata = read(&mut cargo("metadata --no-deps --format-version 1"))?;
+    let mut metadata: Value = serde_json::from_str(&metadata)?;
+    Ok(serde_json::from_value(metadata["packages"].take())?)
 }
 
 /// The `bin` folder of a Python environment under `target/` that holds the packages of a requirements file.
