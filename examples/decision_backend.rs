@@ -17,8 +17,11 @@ async fn main() -> schemarouter::Result<()> {
         endpoint_selection: true,
         ..Default::default()
     };
-    let first = |request: &DecisionRequest| Ok(vec![request.options[0].id.clone()]);
-    let router = Router::builder().decision_backend(first, policy).build();
+    let indoor = |request: &DecisionRequest| {
+        let ids = request.options.iter().map(|option| option.id.clone());
+        Ok(ids.filter(|id| id.contains("indoor")).collect())
+    };
+    let router = Router::builder().decision_backend(indoor, policy).build();
 
     // Words alone cannot tell these two apart.
     for (name, degrees) in [("indoor_temperature", 21), ("outdoor_temperature", 4)] {
