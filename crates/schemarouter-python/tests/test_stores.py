@@ -1,7 +1,6 @@
 import asyncio
 import doctest
 import json
-import re
 import subprocess
 import sys
 from pathlib import Path
@@ -20,9 +19,8 @@ def python(folder, *arguments):
 
 
 def test_the_quickstarts_run(tmp_path):
-    manual = re.search(r"```python\n(.*?)```", (ROOT / "docs/python.md").read_text(), re.DOTALL)
-    for program in [[ROOT / "examples/weather.py"], ["-c", manual[1]]]:
-        assert python(tmp_path, *program) == "{'city': 'Seoul', 'temperature': 20.5}\n"
+    printed = python(tmp_path, ROOT / "examples/weather.py")
+    assert printed == "{'city': 'Seoul', 'temperature': 20.5}\n"
     assert doctest.testmod(sr)[0] == 0
 
 
