@@ -11,6 +11,7 @@ use crate::{
 
 /// Each crate compiles with no feature, with each one, and with its defaults, and uses all that it names.
 pub(crate) fn check_each_alone() -> Result<()> {
+    let mut failed = Vec::new();
     for package in packages::published()? {
         let name = package["name"].as_str().unwrap_or_default();
         let features = package["features"].as_object().into_iter().flatten();
@@ -18,11 +19,13 @@ pub(crate) fn check_each_alone() -> Result<()> {
             println!("qualify: {name} with [{feature}]");
             let options = format!("--package {name} --no-default-features --features={feature}");
             let lints = "--deny warnings --deny unused_crate_dependencies";
-            shell::run(&mut cargo(&format!(
-                "clippy --locked --quiet {options} -- {lints}"
-            )))?;
+            let mut clippy = cargo(&format!("clippy --locked --quiet {options} -- {lints}"));
+            if !clippy.status()?.success() {
+                failed.push(format!("{name} with [{feature}]"));
+            }
         }
     }
+    ensure!(failed.is_empty(), "{}", failed.join(", "));
     Ok(())
 }
 
