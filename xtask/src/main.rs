@@ -9,7 +9,9 @@ mod chart;
 mod corpus;
 #[cfg(feature = "measure")]
 mod fit;
+mod installs;
 mod layers;
+mod packages;
 mod qualify;
 #[cfg(feature = "measure")]
 mod sense;
@@ -27,7 +29,7 @@ use clap::{Args, Parser, ValueEnum};
 #[derive(Parser)]
 #[command(name = "cargo xtask")]
 enum Task {
-    /// Run every check, or the named suites
+    /// Run the usual checks, or the named suites
     Qualify { suites: Vec<qualify::Suite> },
     /// Time the product beside its peers
     Bench(Bench),
