@@ -10,7 +10,11 @@ use schemarouter_core::{
 };
 use serde_json::{Map, Value, json};
 
-use super::unions;
+use super::{
+    references::{guard, require},
+    stack::{HAS_ROOM, HasRoom},
+    unevaluated, unions,
+};
 
 /// Past this many the cache starts again, so that a long-lived process stays flat.
 const MAX_CACHED_VALIDATORS: usize = 2048;
@@ -103,11 +107,20 @@ fn compile(endpoint: &Endpoint, direction: Direction, purpose: Purpose) -> Resul
     let mut reached = reached.collect::<Result<Map<_, _>>>()?;
     reached.extend(adapter.adapted_variants()?);
     root["$defs"] = Value::Object(reached);
-    if purpose == Purpose::Explanation {
-        root = unions::split(root);
+    if unevaluated::is_too_deep(&mut root) {
+        let (route, most) = (endpoint.route(), unevaluated::MAX_LEVELS);
+        let message = format!(
+            "the schemas of `{route}` have an `unevaluated…` keyword, and more than {most} levels for one value"
+        );
+        return Err(Error::new(ErrorCode::LimitExceeded, message));
+    }
+    match purpose {
+        Purpose::Verdict => guard(&mut root, |_, guarded| guarded),
+        Purpose::Explanation => root = unions::split(root),
     }
     let options = jsonschema::options_for::<JsonText>()
         .with_draft(Draft::Draft202012)
+        .with_keyword(HAS_ROOM, |_, _, _| Ok(Box::new(HasRoom)))
         .offline();
     options.build(&root).map_err(|error| {
         let cause = excerpt(&error.to_string(), 200).into_owned();
@@ -240,9 +253,8 @@ impl Adapter<'_> {
         }
         if self.direction == Direction::Output
             && let Some(alternatives) = keywords.remove("oneOf")
-            && let Value::Array(parts) = keywords.entry("allOf").or_insert(json!([]))
         {
-            parts.push(json!({"anyOf": alternatives}));
+            require(keywords, json!({"anyOf": alternatives}));
         }
     }
 

@@ -2,7 +2,7 @@
 
 use std::collections::BTreeMap;
 
-use jsonschema::{ValidationError, error::ValidationErrorKind, json::JsonText};
+use jsonschema::{error::ValidationErrorKind, json::JsonText};
 use schemarouter_core::{
     BodyPresence, Call, Endpoint, Error, ErrorCode, Json, Parameter, Result, Slot, Upload, excerpt,
     listed,
@@ -10,7 +10,8 @@ use schemarouter_core::{
 
 use super::{
     compile::{Direction, Purpose, Validator, Validators},
-    unions::{Union, WHOLE, complaints, is_at_top},
+    stack::bounded,
+    unions::{Complaint, Step, Union, WHOLE, complaints},
 };
 
 /// Unions directly inside unions are looked into this far, which also ends one that holds itself.
@@ -100,38 +101,31 @@ pub(crate) fn check_input(
     );
     let document = JsonText::parse(instance.text().as_bytes())
         .map_err(|error| invalid(format!("the arguments cannot be checked: {error}")))?;
-    if validators
-        .get(endpoint, Direction::Input, Purpose::Verdict)?
-        .is_valid(document.root())
-    {
+    let route = endpoint.route();
+    let validator = validators.get(endpoint, Direction::Input, Purpose::Verdict)?;
+    if bounded(route, || validator.is_valid(document.root()))? {
         return Ok(Input { body, files });
     }
     let validator = validators.get(endpoint, Direction::Input, Purpose::Explanation)?;
-    let is_about_one = |violation: &&ValidationError<'_>| {
-        violation.instance_path().segments().count() > 2
+    let is_about_one = |complaint: &Complaint| {
+        complaint.path.len() > 1
             || endpoint.spread_body().is_none()
-                && !matches!(violation.kind(), ValidationErrorKind::Required { .. })
+                && !matches!(complaint.error.kind(), ValidationErrorKind::Required { .. })
     };
-    let violations = complaints(
-        &validator,
-        WHOLE,
-        instance.text(),
-        if completeness == Completeness::Whole {
-            1
-        } else {
-            parameters.len() + 2
-        },
-    );
-    match violations
-        .iter()
-        .find(|violation| completeness == Completeness::Whole || is_about_one(violation))
-    {
-        Some(violation) => Err(explain(violation, &validator, endpoint, &parameters)),
+    let most = match completeness {
+        Completeness::Whole => 1,
+        Completeness::Partial => parameters.len() + 2,
+    };
+    let refusal = bounded(route, || {
+        complaints(&validator, WHOLE, instance.text(), most)
+            .iter()
+            .find(|complaint| completeness == Completeness::Whole || is_about_one(complaint))
+            .map(|complaint| explain(complaint, &validator, endpoint, &parameters))
+    })?;
+    match refusal {
+        Some(error) => Err(error),
         None if completeness == Completeness::Partial => Ok(Input { body, files }),
-        None => Err(invalid(format!(
-            "the arguments of `{}` are invalid",
-            endpoint.route()
-        ))),
+        None => Err(invalid(format!("the arguments of `{route}` are invalid"))),
     }
 }
 
@@ -188,24 +182,19 @@ fn expectation(parameter: &Parameter<'_>) -> String {
 }
 
 fn explain(
-    violation: &ValidationError<'_>,
+    complaint: &Complaint,
     validator: &Validator,
     endpoint: &Endpoint,
     parameters: &[Parameter<'_>],
 ) -> Error {
-    let keys: Vec<String> = violation
-        .instance_path()
-        .segments()
-        .skip(1)
-        .map(|segment| segment.to_string())
-        .collect();
+    let keys: Vec<String> = complaint.path.iter().map(Step::to_string).collect();
     let is_at = |parameter: &&Parameter<'_>| match (parameter.slot, keys.as_slice()) {
         (Slot::Declared(_), [group, name, ..]) => group == "parameters" && *name == parameter.name,
         (Slot::Member(key), [group, name, ..]) => group == "body" && name == key,
         (Slot::Body, [group, ..]) => group == "body",
         _ => false,
     };
-    let rule = excerpt(&nearest_cause(violation, validator, 0), 300).into_owned();
+    let rule = excerpt(&nearest_cause(complaint, validator, 0), 300).into_owned();
     let Some(parameter) = parameters.iter().find(is_at) else {
         return invalid(format!(
             "the arguments of `{}` do not fit together: {rule}",
@@ -226,11 +215,11 @@ fn explain(
 }
 
 /// Where all alternatives but one are of another type, that one's complaint is the useful one.
-fn nearest_cause(violation: &ValidationError<'_>, validator: &Validator, depth: usize) -> String {
-    let Some(Union { keyword, parts }) = Union::of(violation) else {
-        return violation.masked_with("the value").to_string();
+fn nearest_cause(complaint: &Complaint, validator: &Validator, depth: usize) -> String {
+    let Some(Union { keyword, parts }) = complaint.union() else {
+        return complaint.error.masked_with("the value").to_string();
     };
-    let value = violation.instance().to_string();
+    let value = complaint.error.instance().to_string();
     let firsts: Vec<_> = parts
         .iter()
         .flat_map(|part| complaints(validator, part, &value, 1))
@@ -242,9 +231,9 @@ fn nearest_cause(violation: &ValidationError<'_>, validator: &Validator, depth: 
     }
     let mut of_this_type = firsts
         .iter()
-        .filter(|first| !matches!(first.kind(), ValidationErrorKind::Type { .. }));
+        .filter(|first| !matches!(first.error.kind(), ValidationErrorKind::Type { .. }));
     match (of_this_type.next(), of_this_type.next()) {
-        (Some(only), None) if is_at_top(only) && depth < MAX_UNION_NESTING => {
+        (Some(only), None) if only.path.is_empty() && depth < MAX_UNION_NESTING => {
             nearest_cause(only, validator, depth + 1)
         }
         _ => format!(

@@ -3,6 +3,9 @@
 mod compile;
 mod input;
 mod output;
+mod references;
+mod stack;
+mod unevaluated;
 mod unions;
 
 pub(crate) use compile::Validators;

@@ -7,13 +7,13 @@ use jsonschema::{
     ValidationError,
     error::{TypeKind, ValidationErrorKind},
     json::JsonText,
-    paths::LocationSegment,
 };
 use schemarouter_core::{Endpoint, Error, ErrorCode, FieldPath, Result, excerpt};
 
 use super::{
     compile::{Direction, Purpose, Validator, Validators},
-    unions::{Union, WHOLE, complaints, is_at_top},
+    stack::{bounded, has_room},
+    unions::{Complaint, Step, Union, WHOLE, complaints},
 };
 
 const MAX_WARNINGS: usize = 20;
@@ -35,7 +35,7 @@ pub(crate) struct Findings {
     pub(crate) failure: Option<Error>,
 }
 
-#[derive(Debug, PartialEq, Eq, PartialOrd, Ord)]
+#[derive(Debug, Clone, PartialEq, Eq, PartialOrd, Ord)]
 struct Violation {
     path: FieldPath,
     breach: Breach,
@@ -70,9 +70,9 @@ pub(crate) fn check_output(
     })?;
     let validator = validators.get(endpoint, Direction::Output, Purpose::Verdict)?;
     let mut counts: BTreeMap<Violation, usize> = BTreeMap::new();
-    if !validator.is_valid(document.root()) {
+    if !bounded(route, || validator.is_valid(document.root()))? {
         let validator = validators.get(endpoint, Direction::Output, Purpose::Explanation)?;
-        for (_, mut violation) in violations(&validator, text) {
+        for (_, mut violation) in bounded(route, || violations(&validator, text))? {
             // Keys inside a withheld field may be data.
             if let Some(hidden) = endpoint
                 .withheld()
@@ -134,26 +134,27 @@ impl Wanted<'_> {
 #[derive(Debug, Clone, Default, PartialEq, Eq, PartialOrd, Ord)]
 struct Place {
     /// With the indexes of lists, so that it tells one item from another.
-    steps: Vec<String>,
+    steps: Vec<Step>,
     path: FieldPath,
 }
 
 impl Place {
     /// The place of a complaint about the value here.
-    fn of(&self, error: &ValidationError<'_>) -> Self {
-        let mut place = self.clone();
-        for segment in error.instance_path().segments().skip(1) {
-            place.steps.push(segment.to_string());
-            if let LocationSegment::Property(key) = segment {
-                place.path = place.path.child(&key);
-            }
+    fn of(&self, complaint: &Complaint) -> Self {
+        let steps = [&self.steps[..], &complaint.path].concat();
+        let keys = steps.iter().filter_map(|step| match step {
+            Step::Member(key) => Some(key),
+            Step::Item(_) => None,
+        });
+        Self {
+            path: keys.collect(),
+            steps,
         }
-        place
     }
 }
 
 /// What one part of a schema has against a value.
-#[derive(Default)]
+#[derive(Clone, Default)]
 struct Judgement {
     is_other_type: bool,
     /// A value that breaks one rule by way of several keywords is here once.
@@ -166,7 +167,8 @@ struct Judgement {
 fn violations(validator: &Validator, text: &str) -> BTreeSet<(Place, Violation)> {
     let mut judge = Judge {
         validator,
-        entered: Vec::new(),
+        depth: 0,
+        judged: BTreeMap::new(),
     };
     let mut all = judge.part(WHOLE, text, &Place::default());
     // Outer places sort first, so none comes up twice.
@@ -180,19 +182,23 @@ fn violations(validator: &Validator, text: &str) -> BTreeSet<(Place, Violation)>
 
 struct Judge<'a> {
     validator: &'a Validator,
-    /// The unions being looked into, since an alternative may refer back to its own.
-    entered: Vec<(Place, Union)>,
+    /// How many unions are being looked into.
+    depth: usize,
+    /// What became of each union met since the outermost of those, as several alternatives may lead to
+    /// one. It is empty while one is being looked into, since an alternative may refer back to its own.
+    judged: BTreeMap<(Place, Union), Judgement>,
 }
 
 impl Judge<'_> {
     fn part(&mut self, part: &str, value: &str, place: &Place) -> Judgement {
         let mut judgement = Judgement::default();
-        for error in complaints(self.validator, part, value, usize::MAX) {
-            let (place, is_here) = (place.of(&error), is_at_top(&error));
-            let Some(union) = Union::of(&error) else {
+        for complaint in complaints(self.validator, part, value, usize::MAX) {
+            let (place, is_here) = (place.of(&complaint), complaint.path.is_empty());
+            let error = &complaint.error;
+            let Some(union) = complaint.union() else {
                 judgement.is_other_type |=
                     is_here && matches!(error.kind(), ValidationErrorKind::Type { .. });
-                let violation = violation(&error, place.path.clone());
+                let violation = violation(error, place.path.clone());
                 judgement.found.insert((place, violation));
                 continue;
             };
@@ -213,10 +219,12 @@ impl Judge<'_> {
     /// tags match, with the fewest complaints.
     fn nearest_alternative(&mut self, union: Union, value: &str, place: &Place) -> Judgement {
         let (parts, entry) = (union.parts.clone(), (place.clone(), union));
-        if self.entered.contains(&entry) {
-            return Judgement::default();
-        }
-        self.entered.push(entry);
+        match self.judged.get(&entry) {
+            Some(known) => return known.clone(),
+            None if !has_room() => return Judgement::default(),
+            None => self.judged.insert(entry.clone(), Judgement::default()),
+        };
+        self.depth += 1;
         let judged = parts.iter().map(|part| self.part(part, value, place));
         let nearest = judged.min_by_key(
             |Judgement {
@@ -230,8 +238,13 @@ impl Judge<'_> {
                 (*is_other_type, wrong_tags.count(), found.len(), open.len())
             },
         );
-        self.entered.pop();
-        nearest.unwrap_or_default()
+        let nearest = nearest.unwrap_or_default();
+        self.depth -= 1;
+        match self.depth {
+            0 => self.judged.clear(),
+            _ => drop(self.judged.insert(entry, nearest.clone())),
+        }
+        nearest
     }
 }
 

@@ -9,6 +9,7 @@ mod hooks;
 mod pages;
 mod policy;
 mod projection;
+mod references;
 mod replies;
 mod schemas;
 mod withheld;

@@ -8,7 +8,7 @@ use crate::{
 };
 
 /// Makes `call` to a tool of one endpoint.
-async fn made(
+pub(crate) async fn made(
     call: Call,
     mut endpoint: Value,
     definitions: &Value,
@@ -21,7 +21,7 @@ async fn made(
     bench.run(&writer(), call, &RunOptions::default()).await
 }
 
-fn reference(name: &str) -> Value {
+pub(crate) fn reference(name: &str) -> Value {
     json!({"$ref": format!("#/$defs/{name}")})
 }
 
