@@ -2,7 +2,9 @@
 #![cfg(test)]
 
 mod config;
+mod deadlines;
 mod functions;
 mod homes;
 mod models;
 mod operating;
+mod policy;
