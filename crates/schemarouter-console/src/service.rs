@@ -159,7 +159,7 @@ async fn read_line(input: &mut (impl AsyncBufRead + Unpin)) -> std::io::Result<O
             .take(MAX_REQUEST_BYTES as u64 + 1)
             .read_until(b'\n', &mut part)
             .await?;
-        let is_last = length == 0 || part.ends_with(b"\n");
+        let is_last = length == 0 || part.pop_if(|last| *last == b'\n').is_some();
         first = first.or((length > 0).then_some(part));
         if is_last {
             return Ok(first);

@@ -41,7 +41,7 @@ mod tool;
 mod trace;
 mod wording;
 
-pub use decode::read_text;
+pub use decode::{read_text, reserve_within};
 pub use endpoint::{Endpoint, Parameter, Slot, read_as};
 pub use error::{Error, ErrorCode, Result};
 pub use event::{Event, Labels, RunEvent};

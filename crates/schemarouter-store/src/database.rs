@@ -236,6 +236,11 @@ fn describe(path: &Path, fault: Fault) -> Error {
         Fault::Sqlite(error) => match error.sqlite_error_code() {
             Some(SqliteCode::NotADatabase) => refusal(path, "is not an SQLite database"),
             Some(SqliteCode::DatabaseCorrupt) => damaged(&error),
+            // Where it cannot grow a side file, SQLite reports only an I/O error.
+            Some(SqliteCode::DiskFull | SqliteCode::SystemIoFailure) => {
+                refusal(path, &format!("cannot be used: {error}"))
+                    .with_hint("check that its disk has room")
+            }
             _ => refusal(path, &format!("cannot be used: {error}")),
         },
     }

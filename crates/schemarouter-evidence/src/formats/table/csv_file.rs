@@ -5,6 +5,7 @@ use std::{borrow::Cow, collections::HashSet};
 use schemarouter_core::{Error, Result, excerpt};
 
 use super::{
+    MAX_NAME_CHARACTERS,
     Survey, Table, dialect,
     number::{MarksSeen, is_number},
     scanner::Scanner,
@@ -17,8 +18,6 @@ use crate::{
         text::{line_at, line_breaks},
     },
 };
-
-const MAX_NAME_CHARACTERS: usize = 256;
 
 struct Header {
     start: usize,

@@ -20,6 +20,8 @@ use survey::{Known, Survey};
 use super::{Shape, text::line_breaks};
 use crate::{DecimalMark, Snapshot, snapshot::unfit};
 
+const MAX_NAME_CHARACTERS: usize = 256;
+
 #[derive(Debug, Serialize, Deserialize)]
 pub(crate) struct Table {
     pub(crate) columns: Vec<String>,

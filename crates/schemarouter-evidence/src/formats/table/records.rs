@@ -4,7 +4,7 @@ use csv::{QuoteStyle, WriterBuilder};
 use indexmap::IndexSet;
 use schemarouter_core::{FieldPath, Json, JsonKind, Result, json::below, listed};
 
-use super::{Dialect, Survey, Table};
+use super::{Dialect, MAX_NAME_CHARACTERS, Survey, Table};
 use crate::{
     Limits, Source,
     content::Cuts,
@@ -29,7 +29,7 @@ pub(crate) fn of_records<'a>(
                 .with_hint("capture it as `json`"));
         }
         let mut cells = Vec::new();
-        flatten(record, &FieldPath::default(), &mut columns, &mut cells);
+        flatten(record, &FieldPath::default(), &mut columns, &mut cells)?;
         limits.check_columns(columns.len())?;
         rows.push(cells);
     }
@@ -117,15 +117,24 @@ fn flatten(
     path: &FieldPath,
     columns: &mut IndexSet<FieldPath>,
     cells: &mut Vec<(usize, Json)>,
-) {
+) -> Result<()> {
     for (key, member) in value.members().unwrap_or_default() {
+        let path = path.child(&key);
+        let keys = path.keys().iter().map(|key| key.chars().count() + 1);
+        if keys.sum::<usize>() - 1 > MAX_NAME_CHARACTERS {
+            let name = schemarouter_core::excerpt(&key, 60);
+            let message =
+                format!("the path of the field `{name}` has more than {MAX_NAME_CHARACTERS} characters");
+            return Err(invalid(message).with_hint("capture it as `json`"));
+        }
         match member.kind() {
             JsonKind::Object if member.text() != "{}" => {
-                flatten(&member, &path.child(&key), columns, cells)
+                flatten(&member, &path, columns, cells)?
             }
-            _ => cells.push((columns.insert_full(path.child(&key)).0, member)),
+            _ => cells.push((columns.insert_full(path).0, member)),
         }
     }
+    Ok(())
 }
 
 fn write(
