@@ -1,5 +1,7 @@
 //! URLs that are safe to store and to show.
 
+use std::borrow::Cow;
+
 use percent_encoding::{AsciiSet, NON_ALPHANUMERIC, percent_decode_str, utf8_percent_encode};
 use schemarouter_core::{Error, ErrorCode, Result, public_url};
 use url::{Host, Url};
@@ -54,6 +56,11 @@ pub fn parse_base_url(text: &str) -> Result<Url> {
 
 /// Whether the query has a parameter that is named like a secret.
 pub fn has_secret_query(url: &Url) -> bool {
+    secret_query_values(url).next().is_some()
+}
+
+/// The values of the query parameters that are named like secrets.
+pub fn secret_query_values(url: &Url) -> impl Iterator<Item = Cow<'_, str>> {
     let marks = [
         "auth",
         "code",
@@ -67,7 +74,8 @@ pub fn has_secret_query(url: &Url) -> bool {
         "token",
     ];
     url.query_pairs()
-        .any(|(name, _)| marks.iter().any(|mark| name.to_lowercase().contains(mark)))
+        .filter(move |(name, _)| marks.iter().any(|mark| name.to_lowercase().contains(mark)))
+        .map(|(_, value)| value)
 }
 
 /// Drops the query parameters that `is_unwanted`, and leaves the others as they are written.

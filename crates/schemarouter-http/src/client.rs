@@ -280,6 +280,7 @@ impl Client {
             }
             credential.attach(&secret, &mut url, &mut headers)?;
         }
+        secrets.extend(self.tokens.issued());
         let redactor = self.redactor_of(secrets)?;
         let builder = request.add_body(
             self.inner

@@ -7,7 +7,7 @@ use secrecy::{ExposeSecret, SecretString};
 use serde::{Deserialize, Serialize};
 use url::Url;
 
-use crate::{address::drop_query, encode};
+use crate::{address::drop_query, echoes::of_pair, encode, header_secrets};
 
 /// The name of a secret, and its place in a request. It never holds the value.
 #[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
@@ -70,30 +70,11 @@ impl Credential {
 
     /// Every part of the value that must not come back in a reply.
     pub(crate) fn secrets(&self, value: &str) -> Vec<String> {
-        /// A user name this long is an API key.
-        const KEY_LENGTH: usize = 20;
         match self.placement {
             Placement::Basic | Placement::ClientCredentials(_) => {
-                let (user, password) = value.split_once(':').unwrap_or((value, ""));
-                let is_key = user.len() >= KEY_LENGTH || password.is_empty();
-                // The `x` of `key:x` only fills the place, and is common in replies.
-                let is_filler = is_key && password.len() <= 1;
-                let mut secrets = vec![basic(value)];
-                secrets.extend(is_key.then(|| user.to_owned()));
-                if !is_filler {
-                    secrets.extend([password.to_owned(), value.to_owned()]);
-                }
-                secrets
+                [vec![basic(value)], of_pair(value)].concat()
             }
-            // In `Bearer abc` or `Token abc`, the last word is the secret.
-            _ => vec![
-                value
-                    .rsplit(' ')
-                    .next()
-                    .filter(|_| value.split(' ').count() == 2)
-                    .unwrap_or(value)
-                    .to_owned(),
-            ],
+            _ => header_secrets(value),
         }
     }
 

@@ -17,6 +17,7 @@
 mod address;
 mod client;
 mod credential;
+mod echoes;
 mod oauth;
 mod redact;
 mod request;
@@ -24,9 +25,11 @@ mod response;
 
 pub use address::{
     ALL_BUT_UNRESERVED, encode, has_secret_query, is_loopback, is_url, parse_base_url, parse_url,
+    secret_query_values,
 };
 pub use client::{Client, describe, transport};
 pub use credential::{Credential, Placement};
+pub use echoes::header_secrets;
 pub use redact::{REDACTED, Redactor};
 pub use request::{Body, Part, Request};
 pub use reqwest::{Method, header};

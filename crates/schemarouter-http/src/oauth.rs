@@ -1,6 +1,10 @@
 //! OAuth 2.0 client credentials (RFC 6749, section 4.4): getting tokens, and keeping them until they lapse.
 
-use std::{collections::HashMap, sync::Arc, time::Duration};
+use std::{
+    collections::{HashMap, VecDeque},
+    sync::Arc,
+    time::Duration,
+};
 
 use reqwest::Method;
 use schemarouter_core::{
@@ -17,10 +21,15 @@ const MAX_TOKEN_REPLY_BYTES: usize = 1 << 20;
 const USED_SHARE_OF_LIFETIME: f64 = 0.9;
 /// The life of a token that states none, and the most that one is kept for.
 const LONGEST_LIFETIME_SECONDS: f64 = 86_400.0;
+const MAX_REMEMBERED_TOKENS: usize = 8;
 
-/// Tokens by URL and scopes. One request for a token is under way at a time.
 #[derive(Debug, Default)]
-pub(crate) struct Tokens(Mutex<HashMap<(Url, String), (SecretString, Instant)>>);
+pub(crate) struct Tokens {
+    /// By URL and scopes. One request for a token is under way at a time.
+    valid: Mutex<HashMap<(Url, String), (SecretString, Instant)>>,
+    /// The latest of any scope, valid or not. A server may repeat one that it got earlier.
+    issued: parking_lot::Mutex<VecDeque<SecretString>>,
+}
 
 impl Tokens {
     pub(crate) async fn get(
@@ -30,7 +39,7 @@ impl Tokens {
         scopes: &[String],
     ) -> Result<SecretString, Failure> {
         let key = (url.clone(), scopes.join(" "));
-        let mut tokens = self.0.lock().await;
+        let mut tokens = self.valid.lock().await;
         if let Some((token, _)) = tokens
             .get(&key)
             .filter(|(_, lapses)| Instant::now() < *lapses)
@@ -48,12 +57,20 @@ impl Tokens {
             }
         })?;
         tokens.insert(key, (token.clone(), Instant::now() + lifetime));
+        let mut issued = self.issued.lock();
+        issued.push_front(token.clone());
+        issued.truncate(MAX_REMEMBERED_TOKENS);
         Ok(token)
+    }
+
+    pub(crate) fn issued(&self) -> Vec<String> {
+        let exposed = |token: &SecretString| token.expose_secret().to_owned();
+        self.issued.lock().iter().map(exposed).collect()
     }
 
     /// Drops every token, and says whether there was one.
     pub(crate) async fn forget(&self) -> bool {
-        !std::mem::take(&mut *self.0.lock().await).is_empty()
+        !std::mem::take(&mut *self.valid.lock().await).is_empty()
     }
 }
 
@@ -99,7 +116,7 @@ fn request<'a>(
         };
         let token = reply.get("access_token").ok_or_else(|| {
             let cause = reply.get("error").map_or(String::new(), |cause| {
-                format!(": {}", excerpt(&cause.plain(), 80))
+                format!(": {}", excerpt(&redactor.redact(&cause.plain()), 80))
             });
             invalid(format!("its reply has no `access_token`{cause}"))
         })?;

@@ -8,15 +8,15 @@ use schemarouter_core::{
     json::{Piece, pieces, push_string},
 };
 
+use crate::echoes::{SHORTEST_DISTINCT_SECRET, echoes};
+
 /// What stands where a credential was.
 pub const REDACTED: &str = "[redacted]";
-/// A shorter secret counts only as a whole word, or it would be found inside ordinary ones.
-const SHORTEST_DISTINCT_SECRET: usize = 8;
 /// An encoded character. It may end in a letter or digit, and a word can still start after it.
 const ESCAPE: &str =
     r"\\(?:u[[:xdigit:]]{4}|x[[:xdigit:]]{2}|[0-7]{3}|[0abefnrtv])|%(?:25)*[[:xdigit:]]{2}";
 
-/// Finds secrets in text, also where they are percent-encoded or escaped for JSON or HTML.
+/// Finds secrets in text, also where they are percent-encoded, in base64, or escaped for JSON or HTML.
 #[derive(Clone, Default)]
 pub struct Redactor(Option<Regex>);
 
@@ -26,11 +26,14 @@ impl Redactor {
         let mut patterns: Vec<(String, bool)> = secrets
             .into_iter()
             .filter(|secret| !secret.as_ref().is_empty())
-            .map(|secret| (pattern(secret.as_ref()), is_short(secret.as_ref())))
+            .flat_map(|secret| echoes(secret.as_ref()))
+            .map(|echo| (pattern(&echo), is_short(&echo)))
             .collect();
         if patterns.is_empty() {
             return Ok(Self(None));
         }
+        patterns.sort_unstable();
+        patterns.dedup();
         patterns.sort_by_key(|(pattern, _)| std::cmp::Reverse(pattern.len()));
         let any_after = |word_start: &str| {
             let each = patterns.iter().map(|(pattern, is_short)| match is_short {
@@ -101,6 +104,7 @@ fn replace<'t>(regex: &Regex, text: &'t str) -> Cow<'t, str> {
     regex.replace_all(text, format!("${{escape}}{REDACTED}"))
 }
 
+/// A short secret counts only as a whole word.
 fn is_short(secret: &str) -> bool {
     secret.len() < SHORTEST_DISTINCT_SECRET
 }
@@ -117,18 +121,24 @@ fn pattern(secret: &str) -> String {
         let percent: String = character
             .to_string()
             .bytes()
-            .map(|byte| format!("%(?:25)?{byte:02x}"))
+            .map(|byte| format!("%(?:25)*{byte:02x}"))
             .collect();
         let unicode: String = character
             .encode_utf16(&mut [0; 2])
             .iter()
             .map(|unit| format!(r"\\+u{unit:04x}"))
             .collect();
-        let (code, plus) = (
-            u32::from(character),
-            if character == ' ' { r"|\+" } else { "" },
-        );
-        write!(pattern, r"(?:\\*{literal}|(?i:{percent}|{unicode}|&#x{code:x};|&#{code};|&(?:amp|lt|gt|quot);){plus})").unwrap_or_default();
+        let code = u32::from(character);
+        let brief = match character {
+            ' ' => r"|\+|%(?:25)*2[bB]",
+            '\n' => r"|\\+n",
+            '\r' => r"|\\+r",
+            '\t' => r"|\\+t",
+            '\u{8}' => r"|\\+b",
+            '\u{c}' => r"|\\+f",
+            _ => "",
+        };
+        write!(pattern, r"(?:\\*{literal}|(?i:{percent}|{unicode}|&#x0*{code:x};|&#0*{code};|&(?:amp|apos|lt|gt|quot);){brief})").unwrap_or_default();
     }
     pattern
 }

@@ -12,13 +12,15 @@ use reqwest::{
     Method, StatusCode,
     header::{CONTENT_TYPE, HeaderMap, LINK, RETRY_AFTER},
 };
-use schemarouter_core::{Error, ErrorCode, Failure, Payload, Reply};
+use schemarouter_core::{Error, ErrorCode, Failure, Payload, Reply, reserve_within};
 use url::Url;
 
 use crate::{Redactor, Request, client::describe};
 
 /// How much of an error's body is read.
 const MAX_EXPLANATION_BYTES: usize = 256 << 10;
+/// What is kept of a longer one. Half a secret would not be recognised, and it can only be in the rest.
+const CUT_EXPLANATION_BYTES: usize = 16 << 10;
 
 /// A successful answer.
 #[derive(Debug)]
@@ -53,16 +55,18 @@ pub(crate) async fn read(
 ) -> Result<Response, Failure> {
     let (status, headers) = (response.status(), std::mem::take(response.headers_mut()));
     let succeeded = status.is_success() || status == StatusCode::SEE_OTHER;
-    let limit = if succeeded {
-        request.max_response_bytes
-    } else {
-        MAX_EXPLANATION_BYTES
-    };
+    if !succeeded {
+        let mut failure = failure(status, &headers, request);
+        let explaining = explanation(response, &headers, redactor);
+        failure.explanation = request.in_time(explaining).await.unwrap_or_default();
+        return Err(failure);
+    }
+    let limit = request.max_response_bytes;
     let content = request.in_time(bytes(response, request, limit)).await;
     let payload = match content.flatten() {
         Ok(Some(bytes)) => decode(bytes, header(&headers, CONTENT_TYPE.as_str())),
         Ok(None) => Payload::too_large(limit),
-        Err(error) if succeeded && !request.is_write() => {
+        Err(error) if !request.is_write() => {
             return Err(Failure::unknown(error).transient());
         }
         Err(error) => Payload::Unreadable(error),
@@ -73,20 +77,41 @@ pub(crate) async fn read(
             .warnings
             .push("the server says that the result is elsewhere, but not where".to_owned());
     }
-    if succeeded {
-        let next_link = next_link(&headers).map(|link| redactor.redact(link).into_owned());
-        return Ok(Response {
-            url: request.url.clone(),
-            method: request.method.clone(),
-            reply,
-            next_link,
-        });
+    Ok(Response {
+        url: request.url.clone(),
+        method: request.method.clone(),
+        reply,
+        next_link: next_link(&headers).map(|link| redactor.redact(link).into_owned()),
+    })
+}
+
+/// The text of an error's body, or the start of a long one; nothing if it is binary or breaks off.
+async fn explanation(
+    mut response: reqwest::Response,
+    headers: &HeaderMap,
+    redactor: &Redactor,
+) -> String {
+    let mut bytes = Vec::new();
+    while bytes.len() <= MAX_EXPLANATION_BYTES {
+        match response.chunk().await {
+            Ok(Some(chunk)) => bytes.extend_from_slice(&chunk),
+            Ok(None) => break,
+            Err(_) => return String::new(),
+        }
     }
-    let mut failure = failure(status, &headers, request);
-    if let Payload::Json(text) | Payload::Text(text) = reply.payload {
-        failure.explanation = text;
+    let is_cut = bytes.len() > MAX_EXPLANATION_BYTES;
+    if is_cut && let Err(split) = str::from_utf8(&bytes) && split.error_len().is_none() {
+        bytes.truncate(split.valid_up_to());
     }
-    Err(failure)
+    let payload = decode(bytes, header(headers, CONTENT_TYPE.as_str()));
+    let (Payload::Json(mut text) | Payload::Text(mut text)) = redact(payload, redactor).payload
+    else {
+        return String::new();
+    };
+    if is_cut {
+        text.truncate(text.floor_char_boundary(CUT_EXPLANATION_BYTES.min(text.len() / 2)));
+    }
+    text
 }
 
 async fn bytes(
@@ -115,6 +140,7 @@ async fn bytes(
         if bytes.len() + chunk.len() > limit {
             return Ok(None);
         }
+        reserve_within(&mut bytes, chunk.len(), limit);
         bytes.extend_from_slice(&chunk);
     }
     Ok(Some(bytes))

@@ -63,3 +63,33 @@ fn a_short_secret_is_found_after_an_encoded_character() {
         "nhunter2 %3Ahunter22"
     );
 }
+
+#[test]
+fn a_secret_with_control_characters_is_found_in_json() {
+    let secret = "-----KEY-----\r\nabc\tdef\u{8}\u{c}\u{0}'";
+    let echo = Json::from(secret);
+    let redactor = Redactor::new([secret]).unwrap();
+    for echo in [Json::from(echo.text()), echo] {
+        let clean = redactor.redact(echo.text());
+        assert!(
+            clean.contains(REDACTED) && !clean.contains("abc"),
+            "{clean}"
+        );
+    }
+}
+
+#[test]
+fn a_token_is_found_without_what_stood_around_it() {
+    let redactor = Redactor::new(["https://eu2.example.com/mcp/a1b2c3d4e5f6g7?team=blue"]).unwrap();
+    assert_eq!(
+        redactor.redact("no /mcp/a1b2c3d4e5f6g7 for blue at eu2.example.com"),
+        "no /mcp/[redacted] for blue at eu2.example.com"
+    );
+}
+
+#[test]
+fn a_secret_as_long_as_a_private_key_can_be_looked_for() {
+    let line = |number: u64| format!("{:x}+{:x}/\n", number * 0x9e37_79b9_7f4a, !number);
+    let secret: String = (1..120).map(line).collect();
+    assert_eq!(Redactor::new([&secret]).unwrap().redact(&secret), REDACTED);
+}

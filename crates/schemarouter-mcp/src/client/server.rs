@@ -3,7 +3,7 @@
 use std::{collections::BTreeMap, path::PathBuf};
 
 use schemarouter_core::{Error, ErrorCode, Host, Result};
-use schemarouter_http::{Credential, Placement};
+use schemarouter_http::{Credential, Placement, header_secrets};
 use serde::{Deserialize, Serialize};
 
 use super::secrets::{embedded, is_secret_name, looks_secret, secret_start};
@@ -73,6 +73,7 @@ impl Template {
                 .contains(&&*value.to_lowercase())
                 || value.len() < 3;
             if !is_switch && (is_secret || is_secret_name(name) || looks_secret(&value)) {
+                secrets.extend(header_secrets(&value));
                 secrets.push(value.strip_prefix("Bearer ").unwrap_or(&value).to_owned());
             }
         }

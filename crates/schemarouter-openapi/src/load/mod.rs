@@ -4,6 +4,7 @@ mod preamble;
 mod yaml;
 
 use std::{
+    borrow::Cow,
     collections::BTreeMap,
     fs::File,
     path::{Path, PathBuf},
@@ -13,7 +14,10 @@ use schemarouter_core::{
     Error, ErrorCode, Host, Result, Tree, read_text,
     schema::{Document, Locator},
 };
-use schemarouter_http::{Client, Credential, Placement, Url, is_url, parse_url, public_url};
+use schemarouter_http::{
+    Client, Credential, Placement, Redactor, Url, is_url, parse_url, public_url,
+    secret_query_values,
+};
 
 use crate::OpenApiSource;
 
@@ -21,6 +25,8 @@ use crate::OpenApiSource;
 pub const MAX_DESCRIPTION_BYTES: usize = 256 << 20;
 const MAX_LOCAL_DOCUMENTS: usize = 20_000;
 const MAX_REMOTE_DOCUMENTS: usize = 500;
+/// A shorter value of `code` or `key` in a description's URL is likelier a word that the description uses.
+const SHORTEST_QUERY_SECRET: usize = 16;
 
 /// One document.
 pub(crate) struct Text {
@@ -101,7 +107,12 @@ async fn fetch_first(source: &OpenApiSource, host: &Host) -> Result<(Text, Reach
         .map(|(name, variable)| Credential::new(variable, Placement::Header(name.clone())));
     let client = Client::new(url.clone(), headers.collect::<Result<_>>()?, host.clone())?;
     (host.progress)("fetching the description");
-    let (mut url, text) = client.fetch(&url, MAX_DESCRIPTION_BYTES).await?;
+    let secrets = secret_query_values(&url).filter(|value| value.len() >= SHORTEST_QUERY_SECRET);
+    let redactor = Redactor::new(secrets)?;
+    let (mut url, mut text) = client.fetch(&url, MAX_DESCRIPTION_BYTES).await?;
+    if let Cow::Owned(clean) = redactor.redact(&text) {
+        text = clean;
+    }
     url.set_query(None);
     url.set_fragment(None);
     let first = Text::new(url, text).map_err(|error| error.about(subject(source)))?;
