@@ -2,6 +2,8 @@
 
 use std::{borrow::Cow, sync::Arc};
 
+use rustc_hash::FxHashSet;
+
 use crate::{
     BodyPresence, BodySpec, Definitions, Effect, EndpointSpec, FieldPath, FilterLanguage,
     Fingerprint, Json, JsonKind, Location, Route, RouteRule, Shape, Trust, Types,
@@ -193,7 +195,16 @@ impl Endpoint {
                 }
             });
         let mut parameters: Vec<_> = declared.collect();
-        parameters.extend(self.body_parameters());
+        if self.spec.body.is_some() {
+            let declared = self.spec.parameters.iter();
+            let taken: FxHashSet<&str> = declared.map(|spec| spec.name.as_str()).collect();
+            parameters.extend(self.body_parameters().into_iter().map(|mut parameter| {
+                if taken.contains(&*parameter.name) {
+                    parameter.name = format!("body.{}", parameter.name).into();
+                }
+                parameter
+            }));
+        }
         for local in self.rule().iter().flat_map(|rule| &rule.parameters) {
             if let Some(parameter) = parameters
                 .iter_mut()
@@ -215,7 +226,7 @@ impl Endpoint {
         let always_sent = body.presence != BodyPresence::Optional;
         let Some(record) = self.spread_body() else {
             let shape = Shape::of(&body.schema, &self.definitions);
-            return vec![self.body_parameter("body", Slot::Body, always_sent, shape)];
+            return vec![Parameter::in_body("body", Slot::Body, always_sent, shape)];
         };
         let writable = record
             .properties()
@@ -223,7 +234,7 @@ impl Endpoint {
             .filter(|property| !property.shape.is_read_only());
         let mut parameters: Vec<_> = writable
             .map(|member| {
-                self.body_parameter(
+                Parameter::in_body(
                     member.name,
                     Slot::Member(member.name),
                     member.required,
@@ -231,43 +242,21 @@ impl Endpoint {
                 )
             })
             .collect();
-        for name in record
-            .required()
-            .filter(|name| record.property(name).is_none())
-        {
-            if parameters
-                .iter()
-                .all(|known| known.slot != Slot::Member(name))
-            {
-                parameters.push(self.body_parameter(
-                    name,
-                    Slot::Member(name),
-                    true,
-                    record.anything(),
-                ));
+        let mut undeclared = FxHashSet::default();
+        for name in record.required() {
+            if record.property(name).is_none() && undeclared.insert(name) {
+                let anything = record.anything();
+                parameters.push(Parameter::in_body(name, Slot::Member(name), true, anything));
             }
         }
         parameters
     }
+}
 
-    fn body_parameter<'a>(
-        &'a self,
-        name: &'a str,
-        slot: Slot<'a>,
-        required: bool,
-        shape: Shape<'a>,
-    ) -> Parameter<'a> {
-        let taken = self
-            .spec
-            .parameters
-            .iter()
-            .any(|parameter| parameter.name == name);
-        Parameter {
-            name: if taken {
-                format!("body.{name}").into()
-            } else {
-                name.into()
-            },
+impl<'a> Parameter<'a> {
+    fn in_body(name: &'a str, slot: Slot<'a>, required: bool, shape: Shape<'a>) -> Self {
+        Self {
+            name: name.into(),
             slot,
             location: Location::Body,
             required,
@@ -278,9 +267,7 @@ impl Endpoint {
             shape,
         }
     }
-}
 
-impl Parameter<'_> {
     /// Reads typed text by the parameter's declared type; see [`read_as`].
     pub fn read(&self, text: &str) -> Json {
         read_as(&self.shape, text)

@@ -114,3 +114,26 @@ fn what_the_user_switched_off_is_left_out() {
     );
     assert!(entries.iter().all(|entry| entry.server.is_err()));
 }
+
+#[test]
+fn nesting_is_bounded_before_the_stack_is() {
+    let nested = |depth: usize| {
+        let (opening, closing) = ("[/* ] */".repeat(depth - 1), "]".repeat(depth - 1));
+        let text = format!("{{servers: {{a: {{url: ']'}}}}, b: {opening}{closing}}}");
+        read_client_file(&text, Path::new("mcp.json")).map(drop)
+    };
+    assert_eq!(nested(127), Ok(()));
+    for depth in [128, 200_000] {
+        assert!(nested(depth).unwrap_err().message.contains("nested deeper"));
+    }
+}
+
+#[test]
+fn names_that_come_out_alike_get_keys_of_their_own() {
+    let alike = (0..4_000).map(|number| format!("a{number:b}").replace('0', " ").replace('1', "."));
+    let names = alike.chain(["a-3".to_owned()]);
+    let entries: String = names.map(|name| format!("'{name}': {{}},")).collect();
+    let mut entries = read(&format!("{{servers: {{{entries}}}}}"));
+    entries.dedup_by(|later, kept| later.name == kept.name);
+    assert_eq!(entries.len(), 4_001);
+}

@@ -76,7 +76,7 @@ fn import(loaded: &Loaded, source: &OpenApiSource, host: &Host) -> Result<Import
         &description,
         source.name.clone(),
         host,
-    )?;
+    ).map_err(about)?;
 
     let is_remote = |url: &Url| url.scheme() != "file";
     spec.provenance.declared_url = servers.first().filter(|url| is_remote(url)).map(public_url);

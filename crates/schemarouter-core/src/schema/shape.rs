@@ -1,10 +1,14 @@
 //! A schema as one flat view, with references, `allOf`, `anyOf` and `oneOf` seen through.
 
+use rustc_hash::FxHashSet;
+
 use super::{Definitions, Outline, Schema, Types};
 use crate::Json;
 
 /// A union wider than this is read only in part, so that no schema makes a view slow.
 const MAX_PARTS: usize = 512;
+/// Among this few parts, looking at each is quicker than hashing.
+const FEW_PARTS: usize = 16;
 /// Arrays of arrays are seen through to this depth, which also ends an array that holds itself.
 const MAX_ARRAY_NESTING: usize = 8;
 
@@ -47,7 +51,7 @@ impl<'a> Shape<'a> {
 
     fn gather(starts: impl IntoIterator<Item = Part<'a>>, definitions: &'a Definitions) -> Self {
         let mut parts: Vec<Part<'a>> = starts.into_iter().take(MAX_PARTS).collect();
-        let mut next = 0;
+        let (mut next, mut seen) = (0, FxHashSet::default());
         while let Some(&Part {
             outline,
             always_applies,
@@ -76,12 +80,16 @@ impl<'a> Shape<'a> {
                 always_applies: only_one,
             }));
             for part in found {
-                let known = parts
-                    .iter()
-                    .any(|seen| std::ptr::eq(seen.outline, part.outline));
-                if !known && parts.len() < MAX_PARTS {
-                    parts.push(part);
-                }
+                let address = |part: &Part<'a>| std::ptr::from_ref(part.outline);
+                let is_new = match parts.len() {
+                    MAX_PARTS.. => return Self { parts, definitions },
+                    ..FEW_PARTS => parts.iter().all(|known| address(known) != address(&part)),
+                    _ => {
+                        seen.extend(parts[seen.len()..].iter().map(address));
+                        !seen.contains(&address(&part))
+                    }
+                };
+                parts.extend(is_new.then_some(part));
             }
         }
         Self { parts, definitions }
@@ -215,9 +223,10 @@ impl<'a> Shape<'a> {
             declared.extend(properties.map(|(name, outline)| (&**name, Part { outline, ..*part })));
         }
         declared.sort_by_key(|(name, _)| *name);
+        let required: FxHashSet<&str> = self.required().collect();
         let property = |group: &[(&'a str, Part<'a>)]| Property {
             name: group[0].0,
-            required: self.requires(group[0].0),
+            required: required.contains(group[0].0),
             shape: self.member(group.iter().map(|(_, part)| *part)),
         };
         declared
@@ -256,10 +265,6 @@ impl<'a> Shape<'a> {
         certain
             .flat_map(|part| &part.outline.required)
             .map(|name| &**name)
-    }
-
-    fn requires(&self, name: &str) -> bool {
-        self.required().any(|required| required == name)
     }
 
     /// Whether an object declares any member by name.

@@ -1,14 +1,12 @@
 //! The server lists of Claude, Cursor and VS Code. Their values are taken out and replaced by names.
 
-use std::{
-    collections::{BTreeMap, BTreeSet},
-    path::Path,
-};
+use std::{collections::BTreeMap, path::Path};
 
 use schemarouter_core::{Error, ErrorCode, Result, ToolKey};
 use serde_json::Value;
 
 use super::{
+    nesting::Shallow,
     secrets::{is_secret_name, looks_secret, secret_start},
     server::{Server, Template, UNMOVED},
 };
@@ -47,8 +45,9 @@ pub fn read_client_file(text: &str, path: &Path) -> Result<(&'static str, Vec<Cl
     let invalid = |message: String| {
         Error::new(ErrorCode::InvalidSource, message).about(format!("`{}`", path.display()))
     };
-    let file: Value =
-        json5::from_str(text).map_err(|cause| invalid(format!("invalid JSON: {cause}")))?;
+    let file: Value = json5::from_str(text)
+        .and_then(|Shallow| json5::from_str(text))
+        .map_err(|cause| invalid(format!("invalid JSON: {cause}")))?;
     let lists = [
         ("mcpServers", &file["mcpServers"]),
         ("servers", &file["servers"]),
@@ -64,7 +63,7 @@ pub fn read_client_file(text: &str, path: &Path) -> Result<(&'static str, Vec<Cl
     if folder.ends_with(".vscode") || folder.ends_with(".cursor") {
         folder.pop();
     }
-    let (mut keys, mut taken) = (BTreeSet::new(), BTreeSet::new());
+    let (mut keys, mut taken) = (Taken::new(), Taken::new());
     let mut entries: Vec<_> = list
         .iter()
         .map(|(name, entry)| {
@@ -82,18 +81,23 @@ pub fn read_client_file(text: &str, path: &Path) -> Result<(&'static str, Vec<Cl
     Ok((key, entries))
 }
 
+/// Each name in use, with the last number that was put after it.
+type Taken = BTreeMap<String, usize>;
+
 /// `name`, with a number after it if it is taken.
-fn unique(name: &str, joint: char, taken: &mut BTreeSet<String>) -> String {
-    let numbered = (2..).map(|number| format!("{name}{joint}{number}"));
-    std::iter::once(name.to_owned())
-        .chain(numbered)
-        .find(|name| taken.insert(name.clone()))
-        .unwrap_or_default()
+fn unique(name: &str, joint: char, taken: &mut Taken) -> String {
+    let (mut free, mut number) = (name.to_owned(), taken.get(name).copied().unwrap_or(1));
+    while taken.contains_key(&free) {
+        number += 1;
+        free = format!("{name}{joint}{number}");
+    }
+    taken.extend([(free.clone(), 1), (name.to_owned(), number)]);
+    free
 }
 
 struct Reader<'a> {
     /// The variables named for the file's servers so far. No two servers may share one.
-    taken: &'a mut BTreeSet<String>,
+    taken: &'a mut Taken,
     name: ToolKey,
     folder: &'a Path,
     variables: Vec<Variable>,

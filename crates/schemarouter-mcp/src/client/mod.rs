@@ -3,6 +3,7 @@
 mod client_file;
 mod connection;
 mod invoker;
+mod nesting;
 mod process;
 mod result;
 mod secrets;

@@ -6,13 +6,14 @@ mod names;
 mod parameters;
 
 use schemarouter_core::{
-    CompatibilityNote, EndpointSpec, Host, Json, Provenance, Result, Severity, ToolKey, ToolSpec,
+    CompatibilityNote, EndpointSpec, Error, ErrorCode, Host, Json, Provenance, Result, Schema, Severity, ToolKey, ToolSpec,
     Tree,
     schema::{Bundler, Dialect},
 };
 use schemarouter_http::{Method, Placement, Url, public_url};
 
 use crate::{
+    MAX_DESCRIPTION_BYTES,
     model::{Description, Flaw, Operation, Version},
     wire::Wire,
 };
@@ -74,7 +75,7 @@ impl<'a> Importer<'a> {
             api_version: stated(info.at("version")),
             ..Provenance::default()
         };
-        let mut operations = description.operations(&mut self.flaws);
+        let mut operations = description.operations(&mut self.flaws)?;
         if let count @ 1.. = root.node.at("webhooks").members().count() {
             self.flaws.push(Flaw::at(
                 &root.at("webhooks"),
@@ -82,12 +83,21 @@ impl<'a> Importer<'a> {
             ));
         }
         self.file_flaws(None);
-        let names = names::assign(&mut operations);
+        let (names, mut bytes) = (names::assign(&mut operations), 0);
         for (done, (operation, name)) in operations.into_iter().zip(&names).enumerate() {
             if done % OPERATIONS_BETWEEN_REPORTS == 0 {
                 (host.progress)(&format!("importing operation {done} of {}", names.len()));
             }
-            spec.endpoints.push(self.endpoint(operation, name)?);
+            let endpoint = self.endpoint(operation, name)?;
+            bytes += text_bytes(&endpoint);
+            if bytes > MAX_DESCRIPTION_BYTES {
+                let message = format!(
+                    "its references repeat what they lead to until it is past {} MiB",
+                    MAX_DESCRIPTION_BYTES >> 20
+                );
+                return Err(Error::new(ErrorCode::LimitExceeded, message));
+            }
+            spec.endpoints.push(endpoint);
         }
         spec.compatibility = self.notes;
         spec.definitions = self.bundler.finish();
@@ -176,6 +186,18 @@ impl Flaw {
             message: self.message,
         }
     }
+}
+
+/// The size of the parts that an endpoint may have copied from a shared place.
+fn text_bytes(endpoint: &EndpointSpec) -> usize {
+    let parameters = endpoint.parameters.iter();
+    let words = parameters
+        .flat_map(|one| [&one.name, &one.description])
+        .chain([&endpoint.name, &endpoint.summary, &endpoint.description])
+        .chain(&endpoint.tags);
+    let json = endpoint.schemas().map(Schema::json).chain(&endpoint.wire);
+    let texts = words.map(String::as_str).chain(json.map(Json::text));
+    texts.map(str::len).sum()
 }
 
 /// Why the operation cannot run.

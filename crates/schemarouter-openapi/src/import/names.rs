@@ -17,6 +17,7 @@ pub(super) fn assign(operations: &mut [Operation<'_>]) -> Vec<String> {
         .filter(|id| uses[**id] == 1)
         .map(|id| (*id).to_owned())
         .collect();
+    let mut numbers: HashMap<String, usize> = HashMap::new();
     let name = |(operation, id): (&mut Operation<'_>, &str)| {
         if is_usable(id) && uses[id] == 1 {
             return id.to_owned();
@@ -27,13 +28,11 @@ pub(super) fn assign(operations: &mut [Operation<'_>]) -> Vec<String> {
         } else {
             from_route(operation)
         };
-        let numbered = (2..).map(|number| format!("{stem}_{number}"));
-        let name = [stem.clone()]
-            .into_iter()
-            .chain(numbered)
-            .find(|name| !taken.contains(name))
-            .unwrap_or_default();
-        taken.insert(name.clone());
+        let (mut name, number) = (stem.clone(), numbers.entry(stem.clone()).or_insert(1));
+        while !taken.insert(name.clone()) {
+            *number += 1;
+            name = format!("{stem}_{number}");
+        }
         if is_usable(id) {
             let message = format!(
                 "{} operations have the id `{id}`, so this one is named `{name}`",

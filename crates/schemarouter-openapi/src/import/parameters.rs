@@ -1,5 +1,7 @@
 //! An operation's parameters as arguments.
 
+use std::collections::HashSet;
+
 use schemarouter_core::{Location, ParameterSpec, Schema, Tree};
 use schemarouter_http::{Placement, header::HeaderName};
 
@@ -17,7 +19,7 @@ impl<'a> Importer<'a> {
         wire: &mut Wire,
     ) -> Vec<ParameterSpec> {
         let (path, query) = split_path_key(operation.path);
-        let templated: Vec<&str> = variables(path).chain(variables(query)).collect();
+        let templated: HashSet<&str> = variables(path).chain(variables(query)).collect();
         let mut kept: Vec<&Parameter<'a>> = operation
             .parameters
             .iter()
@@ -26,11 +28,11 @@ impl<'a> Importer<'a> {
         // Where two have one name, the path's keeps it.
         kept.sort_by_key(|parameter| parameter.location != Location::Path);
         let mut specs: Vec<ParameterSpec> = Vec::new();
+        let in_path = kept.iter().filter(|one| one.location == Location::Path);
+        let declared: HashSet<&str> = in_path.map(|one| one.name).collect();
+        let mut taken = HashSet::new();
         for name in variables(path) {
-            let is_declared = kept
-                .iter()
-                .any(|one| one.location == Location::Path && one.name == name);
-            if !is_declared && specs.iter().all(|spec| spec.name != name) {
+            if !declared.contains(name) && taken.insert(name.to_owned()) {
                 self.flaws.push(Flaw::at(
                     &operation.place,
                     format!("`{{{name}}}` in the path is not declared, so it takes any text"),
@@ -47,7 +49,7 @@ impl<'a> Importer<'a> {
         }
         for parameter in kept {
             let (mut name, mut encoding) = (parameter.name.to_owned(), parameter.encoding.clone());
-            while specs.iter().any(|spec| spec.name == name) {
+            while !taken.insert(name.clone()) {
                 name = format!("{}.{name}", parameter.location);
                 encoding.name = Some(parameter.name.to_owned());
             }
@@ -91,7 +93,7 @@ impl<'a> Importer<'a> {
         schema
     }
 
-    fn is_argument(&mut self, parameter: &Parameter<'a>, templated: &[&str]) -> bool {
+    fn is_argument(&mut self, parameter: &Parameter<'a>, templated: &HashSet<&str>) -> bool {
         let name = parameter.name;
         let is_reserved =
             self.reserved
@@ -126,7 +128,7 @@ impl<'a> Importer<'a> {
                     format!("{name:?} cannot name a header, and is left out"),
                 ));
             }
-            Location::Path if !templated.contains(&name) => {
+            Location::Path if !templated.contains(name) => {
                 self.flaws.push(Flaw::at(
                     &parameter.place,
                     format!("the path has no `{{{name}}}`, so that parameter is left out"),

@@ -39,6 +39,15 @@ pub(super) fn to_json(yaml: &str) -> Result<String> {
             format!("neither JSON nor valid YAML: {}", excerpt(&cause, 200)),
         )
     };
-    written.map_err(|error| invalid(error.to_string()))?;
+    written.map_err(|error| invalid(innermost(&error.to_string())))?;
     String::from_utf8(json).map_err(|error| invalid(error.to_string()))
+}
+
+/// The cause and its place. The reader adds the place of every level around it.
+fn innermost(message: &str) -> String {
+    let cause_and_place: Vec<_> = message.split(" at line ").take(2).collect();
+    cause_and_place.join(" at line ").replace(
+        &format!("budget breached: Depth {{ depth: {} }}", MAX_DEPTH + 1),
+        &format!("nested deeper than {MAX_DEPTH} levels"),
+    )
 }

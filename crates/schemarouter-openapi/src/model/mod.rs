@@ -8,7 +8,7 @@ mod security;
 mod server;
 mod swagger;
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, HashMap};
 
 use openapiv3::StatusCode;
 pub(crate) use parameter::Parameter;
@@ -20,6 +20,8 @@ pub(crate) use security::Scheme;
 
 use crate::wire::Encoding;
 
+/// Through references, a small description can repeat its parts until they fill any memory.
+const MAX_PARTS: usize = 1_000_000;
 const METHODS: [&str; 9] = [
     "get", "put", "post", "delete", "options", "head", "patch", "trace", "query",
 ];
@@ -86,6 +88,19 @@ pub(crate) enum Content<'a> {
     Schema(Place<'a>),
     /// Swagger's `formData` parameters.
     Form(Vec<Parameter<'a>>),
+}
+
+impl Operation<'_> {
+    fn parts(&self) -> usize {
+        let bodies = self.body.iter().map(|body| &body.media);
+        let media = bodies.chain(&self.responses).flatten();
+        let of_media = media.map(|one| match &one.content {
+            Content::Form(members) => 1 + one.encodings.len() + members.len(),
+            _ => 1 + one.encodings.len(),
+        });
+        let of_security = self.security.as_ref().map_or(0, Vec::len);
+        1 + self.parameters.len() + of_media.sum::<usize>() + of_security + self.flaws.len()
+    }
 }
 
 impl<'a> Description<'a> {
@@ -158,10 +173,10 @@ impl<'a> Description<'a> {
     }
 
     /// Every operation, sorted by path.
-    pub(crate) fn operations(&self, flaws: &mut Vec<Flaw>) -> Vec<Operation<'a>> {
-        let mut operations = Vec::new();
+    pub(crate) fn operations(&self, flaws: &mut Vec<Flaw>) -> Result<Vec<Operation<'a>>> {
+        let (mut operations, mut parts) = (Vec::new(), 0);
         let Some(paths) = self.follow(self.root().at("paths"), flaws) else {
-            return operations;
+            return Ok(operations);
         };
         for (path, own) in paths.members().filter(|(path, _)| !path.starts_with("x-")) {
             let referred = own
@@ -185,12 +200,21 @@ impl<'a> Description<'a> {
                     .members()
                     .map(|(method, place)| (method.to_owned(), place)),
             ) {
-                if *place.node != Tree::Null {
-                    operations.push(self.operation(method, path, place, &item));
+                if *place.node == Tree::Null {
+                    continue;
                 }
+                let operation = self.operation(method, path, place, &item);
+                parts += operation.parts();
+                if parts > MAX_PARTS {
+                    let message = format!(
+                        "it has more than {MAX_PARTS} operations, parameters and media types in all"
+                    );
+                    return Err(Error::new(ErrorCode::LimitExceeded, message));
+                }
+                operations.push(operation);
             }
         }
-        operations
+        Ok(operations)
     }
 
     fn operation(
@@ -243,17 +267,15 @@ impl<'a> Description<'a> {
     /// The parameters of the path and then of the operation, whose own replace the path's.
     fn declared_parameters(&self, lists: [Place<'a>; 2], flaws: &mut Vec<Flaw>) -> Vec<Place<'a>> {
         let mut declared: Vec<Place<'a>> = Vec::new();
-        let identity =
-            |place: &Place<'a>| (place.node.at("in").text(), place.node.at("name").text());
+        let mut positions = HashMap::new();
         for parameter in lists
             .iter()
             .flat_map(Place::items)
             .filter_map(|place| self.follow(place, flaws))
         {
-            match declared
-                .iter_mut()
-                .find(|earlier| identity(earlier) == identity(&parameter))
-            {
+            let identity = ["in", "name"].map(|key| parameter.node.at(key).text());
+            let position = *positions.entry(identity).or_insert(declared.len());
+            match declared.get_mut(position) {
                 Some(earlier) => *earlier = parameter,
                 None => declared.push(parameter),
             }
