@@ -10,6 +10,8 @@ import sys
 from pathlib import Path
 
 import pytest
+from capped import Capped
+from ledger import Ledger
 from playwright.sync_api import sync_playwright
 
 
@@ -107,3 +109,16 @@ def screenshots():
     folder = Path(os.environ["SCHEMAROUTER"]).parent.parent / "screenshots"
     folder.mkdir(exist_ok=True)
     return folder
+
+
+@pytest.fixture
+def capped(tmp_path):
+    """The command with 256 MiB of memory. Its inputs may be large, so they go with the test."""
+    yield Capped(tmp_path / "home", tmp_path)
+    shutil.rmtree(tmp_path)
+
+
+@pytest.fixture
+def ledger(tmp_path):
+    with Ledger([os.environ["SCHEMAROUTER"]], tmp_path, tmp_path).api() as ledger:
+        yield ledger
