@@ -88,7 +88,13 @@ impl Database {
     pub(crate) fn open(path: &Path, format: &Format, access: Access) -> Result<Self> {
         let database = Self::connect(path, access)?;
         database.with(|connection| {
-            let found = recognise(connection, path, format)?;
+            let found = match recognise(connection, path, format) {
+                Err(fault) if is_half_made(&fault, path) => {
+                    *connection = Connection::open("")?;
+                    return migrate(connection, path, format);
+                }
+                found => found?,
+            };
             match access {
                 _ if found == format.migrations.len() => Ok(()),
                 Access::ReadWrite => migrate(connection, path, format),
@@ -196,6 +202,18 @@ fn recognise(connection: &Connection, path: &Path, format: &Format) -> Result<us
         .into()),
         version => Ok(version),
     }
+}
+
+/// Whether the file's creator died before it held anything. Only a writer can clear that away, so a
+/// reader takes it as empty.
+fn is_half_made(fault: &Fault, path: &Path) -> bool {
+    const FIRST_PAGE_BYTES: u64 = 4096;
+    let needs_rollback = matches!(
+        fault,
+        Fault::Sqlite(rusqlite::Error::SqliteFailure(cause, _))
+            if cause.extended_code.get() == rusqlite::ffi::SQLITE_READONLY_ROLLBACK
+    );
+    needs_rollback && fs::metadata(path).is_ok_and(|file| file.len() <= FIRST_PAGE_BYTES)
 }
 
 fn migrate(connection: &mut Connection, path: &Path, format: &Format) -> Result<(), Fault> {

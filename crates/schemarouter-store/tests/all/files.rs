@@ -89,6 +89,26 @@ fn reading_creates_and_changes_nothing() {
     );
 }
 
+#[test]
+fn a_file_whose_creator_was_killed_reads_as_empty() {
+    let folder = tempfile::tempdir().unwrap();
+    let [path, journal] = ["file", "file-journal"].map(|name| folder.path().join(name));
+    let creator = rusqlite::Connection::open(&path).unwrap();
+    let begin = "PRAGMA synchronous = off; BEGIN; PRAGMA user_version = 0";
+    creator.execute_batch(begin).unwrap();
+    let unfinished = fs::read(&journal).unwrap();
+    creator.execute_batch("COMMIT").unwrap();
+    drop(creator);
+    fs::write(&journal, unfinished).unwrap();
+    assert!(!fs::read(&path).unwrap().is_empty());
+
+    let read = SqliteRegistry::open_read_only(&path).unwrap().records();
+    assert!(read.unwrap().1.is_empty() && journal.exists());
+    filled(&path);
+    let read = SqliteRegistry::open_read_only(&path).unwrap().records();
+    assert_eq!(read.unwrap().1.len(), 1);
+}
+
 #[cfg(unix)]
 #[test]
 fn files_are_for_their_owner_alone() {
