@@ -19,7 +19,14 @@ class Capped:
 
     @property
     def words(self):
-        cap = ["prlimit", f"--data={self.mebibytes * MIB}", "--core=0"]
+        # The allocator would first reserve a gigabyte that it does not use, and that counts too.
+        cap = [
+            "env",
+            "MIMALLOC_ARENA_RESERVE=32MiB",
+            "prlimit",
+            f"--data={self.mebibytes * MIB}",
+            "--core=0",
+        ]
         return [*cap, os.environ["SCHEMAROUTER"], "--home", str(self.home)]
 
     def lines(self, *words, stdin=b""):

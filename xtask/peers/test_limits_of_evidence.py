@@ -39,10 +39,11 @@ def test_columns(capped, agent, form, past, code):
 @heavy
 @pytest.mark.parametrize(("past", "code"), AT_AND_PAST)
 @pytest.mark.parametrize("form", ["csv", "json"])
-def test_rows(capped, agent, form, past, code):
-    rows = 1_000_000 + past
+def test_rows(capped, form, past, code):
+    rows, capped.mebibytes = 1_000_000 + past, 512
     table = {"csv": "a,b\n" + "1,2\n" * rows, "json": [{"a": 1}] * rows}[form]
-    assert capture(agent, capped.file(table, f"long.{form}"), "table") == code
+    with service(capped, capped.folder / "workspace") as agent:
+        assert capture(agent, capped.file(table, f"long.{form}"), "table") == code
 
 
 @pytest.mark.parametrize(("past", "code"), AT_AND_PAST)

@@ -153,7 +153,8 @@ def test_a_file_past_its_size(capped, kind):
 @heavy
 @pytest.mark.parametrize("kind", FILES)
 def test_a_file_at_its_size(capped, kind):
-    capped.mebibytes = 2048
+    # The TOML parser reserves seven times its input.
+    capped.mebibytes = 2560 if kind == "configuration" else 1280
     code = reading(capped, kind, lambda text, name: capped.file(padded(text, 256 * MIB), name))
     assert code == ("not_ready" if kind == "plan" else None)
 
@@ -216,3 +217,20 @@ def test_very_wide_descriptions_cost_what_their_size_does(capped):
     paths = {"/": {"post": operation}} | {path: {"get": {}} for path in alike}
     assert capped.add({"openapi": "3.1.0", "paths": paths})["endpoint_count"] == 4001
     assert len(capped("describe", "t.post")["parameters"]) == 40_000
+
+
+def holding_itself(width):
+    whole = {"$ref": "#/x-whole"}
+    operation = {"requestBody": {"content": {"application/json": {"schema": whole}}}}
+    schema = {"type": "object", "properties": {f"p{number}": whole for number in range(width)}}
+    return {"openapi": "3.1.0", "paths": {"/": {"post": operation}}, "x-whole": schema}
+
+
+def test_a_wide_body_that_holds_itself_is_planned(capped):
+    capped.add(holding_itself(1500))
+    assert capped("plan", "t.post")["calls"][0]["endpoint"] == "post"
+
+
+def test_an_anchor_is_looked_for_under_a_very_long_key(capped):
+    whole = referring(["#here"]) | {"k" * 4 * MIB: [*[[]] * 100_000, {"$anchor": "there"}]}
+    assert capped.add(whole | {"x": [{"$anchor": "here"}]})["compatibility"] == []

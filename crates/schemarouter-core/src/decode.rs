@@ -34,6 +34,7 @@ pub fn read_text(reader: impl Read, max_bytes: usize) -> Result<String> {
             format!("it is larger than {max_bytes} bytes"),
         ));
     }
+    bytes.shrink_to_fit();
     // Plain UTF-8 is not copied.
     let bytes = match String::from_utf8(bytes) {
         Ok(text) if !text.starts_with('\u{feff}') => return Ok(text),

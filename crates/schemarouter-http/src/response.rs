@@ -100,7 +100,10 @@ async fn explanation(
         }
     }
     let is_cut = bytes.len() > MAX_EXPLANATION_BYTES;
-    if is_cut && let Err(split) = str::from_utf8(&bytes) && split.error_len().is_none() {
+    if is_cut
+        && let Err(split) = str::from_utf8(&bytes)
+        && split.error_len().is_none()
+    {
         bytes.truncate(split.valid_up_to());
     }
     let payload = decode(bytes, header(headers, CONTENT_TYPE.as_str()));

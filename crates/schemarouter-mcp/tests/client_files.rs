@@ -137,3 +137,12 @@ fn names_that_come_out_alike_get_keys_of_their_own() {
     entries.dedup_by(|later, kept| later.name == kept.name);
     assert_eq!(entries.len(), 4_001);
 }
+
+#[test]
+fn a_server_has_at_most_a_thousand_variables() {
+    for (count, is_kept) in [(1000, true), (1001, false)] {
+        let url: String = (0..count).map(|number| format!("${{V{number}}}")).collect();
+        let entries = read(&format!("{{servers: {{a: {{url: '{url}'}}}}}}"));
+        assert_eq!(entries[0].server.is_ok(), is_kept);
+    }
+}

@@ -72,11 +72,9 @@ fn import(loaded: &Loaded, source: &OpenApiSource, host: &Host) -> Result<Import
         schemes: description.schemes(),
     };
     let (binding, reserved) = (binder.binding(&servers)?, binder.reserved());
-    let mut spec = Importer::new(&description, &reserved, servers.first()).import(
-        &description,
-        source.name.clone(),
-        host,
-    ).map_err(about)?;
+    let mut spec = Importer::new(&description, &reserved, servers.first())
+        .import(&description, source.name.clone(), host)
+        .map_err(about)?;
 
     let is_remote = |url: &Url| url.scheme() != "file";
     spec.provenance.declared_url = servers.first().filter(|url| is_remote(url)).map(public_url);

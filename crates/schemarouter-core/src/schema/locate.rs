@@ -217,11 +217,23 @@ fn identify<'a>(place: &Place<'a>, found: &mut FxHashMap<Url, Place<'a>>) {
             found.entry(url).or_insert_with(|| place.clone());
         }
     }
-    place
-        .members()
-        .map(|(_, child)| child)
-        .chain(place.items())
-        .for_each(|child| identify(&child, found));
+    // A step copies the location, which may be far longer than the node that it leads to.
+    for (key, child) in place.node.members() {
+        if has_identifier(child) {
+            identify(&place.step(key, child), found);
+        }
+    }
+    for (index, item) in place.node.items().iter().enumerate() {
+        if has_identifier(item) {
+            identify(&place.step(&index.to_string(), item), found);
+        }
+    }
+}
+
+fn has_identifier(node: &Tree<'_>) -> bool {
+    let names_or_holds =
+        |(key, child)| matches!(key, "$id" | "$anchor" | "$dynamicAnchor") || has_identifier(child);
+    node.members().any(names_or_holds) || node.items().iter().any(has_identifier)
 }
 
 fn outside_references(node: &Tree<'_>, base: &Rc<Url>, found: &mut Vec<Url>) {

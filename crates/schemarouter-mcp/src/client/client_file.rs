@@ -11,6 +11,8 @@ use super::{
     server::{Server, Template, UNMOVED},
 };
 
+const MAX_VARIABLES: usize = 1000;
+
 /// One server of a client's file.
 #[derive(Debug, Clone)]
 pub struct ClientEntry {
@@ -105,7 +107,10 @@ struct Reader<'a> {
 
 impl Reader<'_> {
     fn read(mut self, entry: &Value) -> ClientEntry {
-        let server = self.server(entry);
+        let mut server = self.server(entry);
+        if self.variables.len() > MAX_VARIABLES {
+            server = Err(format!("it needs more than {MAX_VARIABLES} variables"));
+        }
         ClientEntry {
             variables: if server.is_ok() {
                 self.variables
@@ -240,7 +245,8 @@ let folder = entry["cwd"].as_str().map(|folder| folder.strip_prefix('~').map_or(
 
     fn need(&mut self, name: String, placeholder: String, value: Option<String>) -> Template {
         let template = Template::named(&name);
-        if self.variables.iter().all(|known| known.name != name) {
+        let is_new = || self.variables.iter().all(|known| known.name != name);
+        if self.variables.len() <= MAX_VARIABLES && is_new() {
             self.variables.push(Variable {
                 name,
                 placeholder,

@@ -6,8 +6,8 @@ mod names;
 mod parameters;
 
 use schemarouter_core::{
-    CompatibilityNote, EndpointSpec, Error, ErrorCode, Host, Json, Provenance, Result, Schema, Severity, ToolKey, ToolSpec,
-    Tree,
+    CompatibilityNote, EndpointSpec, Error, ErrorCode, Host, Json, Provenance, Result, Schema,
+    Severity, ToolKey, ToolSpec, Tree,
     schema::{Bundler, Dialect},
 };
 use schemarouter_http::{Method, Placement, Url, public_url};

@@ -16,6 +16,8 @@ use crate::{
 
 const MAX_SLOTS: usize = 160;
 const MAX_NESTING: usize = 2;
+/// Objects take no slot, so those that hold only objects would unfold without bound.
+const MAX_MEMBERS_A_LEVEL: usize = 4096;
 const MAX_CHOICES: usize = 400;
 const MAX_DESCRIPTION_BYTES: usize = 240;
 
@@ -85,11 +87,11 @@ impl Inputs {
             .into_iter()
             .map(|parameter| (vec![parameter.name.to_string()], parameter))
             .collect();
-        for _ in 0..=MAX_NESTING {
-            level = level
-                .into_iter()
-                .flat_map(|(keys, parameter)| builder.add(keys, &parameter))
-                .collect();
+        for depth in 0..=MAX_NESTING {
+            for (keys, parameter) in std::mem::take(&mut level) {
+                let unfolds = depth < MAX_NESTING && level.len() < MAX_MEMBERS_A_LEVEL;
+                level.extend(builder.add(keys, &parameter, unfolds));
+            }
         }
         let Builder {
             mut vocabulary,
@@ -135,11 +137,12 @@ struct Builder<'a> {
 }
 
 impl Builder<'_> {
-    /// Adds a slot or, for an object, gives its members to be added next.
+    /// Adds a slot or, for an object that `unfolds`, gives its members to be added next.
     fn add<'e>(
         &mut self,
         keys: Vec<String>,
         parameter: &Parameter<'e>,
+        unfolds: bool,
     ) -> Vec<(Vec<String>, Parameter<'e>)> {
         let (Some(name), true) = (keys.last(), self.slots.len() < MAX_SLOTS) else {
             return Vec::new();
@@ -147,6 +150,9 @@ impl Builder<'_> {
         let shape = parameter.shape.element();
         let expects = Expects::of(name, parameter.description, &shape);
         if expects == Expects::Structure {
+            if !unfolds {
+                return Vec::new();
+            }
             let member = |member: schemarouter_core::schema::Property<'e>| {
                 let (description, required) = (
                     member.shape.description(),

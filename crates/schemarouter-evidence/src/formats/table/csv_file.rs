@@ -5,8 +5,7 @@ use std::{borrow::Cow, collections::HashSet};
 use schemarouter_core::{Error, Result, excerpt};
 
 use super::{
-    MAX_NAME_CHARACTERS,
-    Survey, Table, dialect,
+    MAX_NAME_CHARACTERS, Survey, Table, dialect,
     number::{MarksSeen, is_number},
     scanner::Scanner,
 };

@@ -123,14 +123,13 @@ fn flatten(
         let keys = path.keys().iter().map(|key| key.chars().count() + 1);
         if keys.sum::<usize>() - 1 > MAX_NAME_CHARACTERS {
             let name = schemarouter_core::excerpt(&key, 60);
-            let message =
-                format!("the path of the field `{name}` has more than {MAX_NAME_CHARACTERS} characters");
+            let message = format!(
+                "the path of the field `{name}` has more than {MAX_NAME_CHARACTERS} characters"
+            );
             return Err(invalid(message).with_hint("capture it as `json`"));
         }
         match member.kind() {
-            JsonKind::Object if member.text() != "{}" => {
-                flatten(&member, &path, columns, cells)?
-            }
+            JsonKind::Object if member.text() != "{}" => flatten(&member, &path, columns, cells)?,
             _ => cells.push((columns.insert_full(path).0, member)),
         }
     }
