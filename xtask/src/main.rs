@@ -4,6 +4,8 @@
 #[cfg(feature = "measure")]
 mod bench;
 #[cfg(feature = "measure")]
+mod chart;
+#[cfg(feature = "measure")]
 mod corpus;
 #[cfg(feature = "measure")]
 mod fit;
@@ -20,7 +22,7 @@ mod words;
 use std::path::PathBuf;
 
 use anyhow::Result;
-use clap::{Args, Parser};
+use clap::{Args, Parser, ValueEnum};
 
 #[derive(Parser)]
 #[command(name = "cargo xtask")]
@@ -29,6 +31,8 @@ enum Task {
     Qualify { suites: Vec<qualify::Suite> },
     /// Time the product beside its peers
     Bench(Bench),
+    /// Draw the chart of docs/measurements.md from its table
+    Chart,
     /// Import every description under some folders, and compile each operation's validators
     Corpus {
         #[arg(required = true)]
@@ -45,11 +49,27 @@ struct Bench {
     /// The folder with github/generated/api.github.com.json and directory/api
     #[arg(long)]
     corpus: PathBuf,
-    /// Run only these parts, and the sets
-    #[arg(long, value_name = "PART", value_delimiter = ',', value_parser = ["commands", "gateway", "inspection", "models", "scale", "python", "evidence", "none"])]
-    only: Vec<String>,
+    /// Run only these parts
+    #[arg(long, value_name = "PART", value_delimiter = ',')]
+    only: Vec<BenchPart>,
     /// Sets of labelled requests on which to time searches and plans
     sets: Vec<PathBuf>,
+}
+
+/// Those that measure memory are first, while xtask is small: a child's peak starts at its parent's.
+#[derive(Clone, Copy, PartialEq, Eq, ValueEnum)]
+enum BenchPart {
+    Commands,
+    Gateway,
+    Growth,
+    Models,
+    Scale,
+    Calls,
+    Inspection,
+    Load,
+    Python,
+    Evidence,
+    Sets,
 }
 
 #[derive(Args)]
@@ -86,6 +106,8 @@ fn main() -> Result<()> {
         Task::Qualify { suites } => qualify::run(&suites),
         #[cfg(feature = "measure")]
         Task::Bench(options) => bench::run(&options),
+        #[cfg(feature = "measure")]
+        Task::Chart => chart::run(),
         #[cfg(feature = "measure")]
         Task::Corpus { folders } => corpus::run(&folders),
         #[cfg(feature = "measure")]

@@ -12,13 +12,20 @@
 //! # }
 //! ```
 
+mod admission;
 mod guard;
 
-use std::{net::SocketAddr, sync::Arc};
+use std::{convert::Infallible, future::ready, net::SocketAddr, sync::Arc};
 
-use axum::{Router, middleware::from_fn_with_state, serve::ListenerExt};
+use admission::Admission;
+pub use admission::MAX_CONNECTIONS;
+use axum::{
+    Router,
+    middleware::from_fn_with_state,
+    serve::{IncomingStream, ListenerExt},
+};
 use schemarouter_core::{Error, ErrorCode, Fingerprint, Result};
-use tokio::net::TcpListener;
+use tokio::net::{TcpListener, TcpSocket};
 
 /// A random token of 256 bits.
 pub fn new_token() -> Result<String> {
@@ -50,7 +57,7 @@ impl Loopback {
                 format!("cannot listen on `{address}`: {cause}"),
             )
         };
-        let listener = TcpListener::bind(address).await.map_err(failed)?;
+        let listener = listen(address).map_err(failed)?;
         Ok(Self {
             address: listener.local_addr().map_err(failed)?,
             listener,
@@ -82,8 +89,22 @@ impl Loopback {
         let listener = self
             .listener
             .tap_io(|stream| stream.set_nodelay(true).unwrap_or_default());
-        axum::serve(listener, routes)
+        let admission = Admission::new(routes, MAX_CONNECTIONS);
+        let admit = move |_: IncomingStream<'_, _>| ready(Ok::<_, Infallible>(admission.routes()));
+        axum::serve(listener, tower::service_fn(admit))
             .await
             .map_err(|cause| Error::new(ErrorCode::Io, format!("the server stopped: {cause}")))
     }
+}
+
+/// With the usual backlog of 128, a burst of clients would wait a second or more to connect.
+fn listen(address: SocketAddr) -> std::io::Result<TcpListener> {
+    let socket = if address.is_ipv4() {
+        TcpSocket::new_v4()
+    } else {
+        TcpSocket::new_v6()
+    }?;
+    socket.set_reuseaddr(cfg!(unix))?;
+    socket.bind(address)?;
+    socket.listen(MAX_CONNECTIONS as u32)
 }

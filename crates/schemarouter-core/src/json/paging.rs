@@ -5,9 +5,6 @@ use serde::Serialize;
 use super::{Json, JsonKind};
 use crate::{Error, ErrorCode, Result, excerpt};
 
-/// How much of a large match a search shows on each side of the words found.
-const CONTEXT_CHARACTERS: usize = 80;
-
 /// The part of a value that fits a budget.
 #[derive(Debug, Clone, PartialEq, Eq, Serialize)]
 pub struct Page {
@@ -49,6 +46,7 @@ impl Json {
 
     /// The value from `offset` on, as far as it fits in about `budget` bytes. `pointer` says where the value is.
     pub fn page(&self, pointer: &str, offset: usize, budget: usize) -> Page {
+        let is_cut = offset > 0 || self.text().len() > budget;
         let more = |offset, total| {
             (offset < total).then(|| More {
                 pointer: pointer.to_owned(),
@@ -57,27 +55,22 @@ impl Json {
                 then: None,
             })
         };
-        if let Some(text) = self
-            .as_str()
-            .filter(|_| offset > 0 || self.text().len() > budget)
-        {
+        if let Some(text) = self.as_str().filter(|_| is_cut) {
             let part = fitting_text(text.chars().skip(offset), budget.max(8) - 2);
             return Page {
                 more: more(offset + part.chars().count(), text.chars().count()),
                 data: part.into(),
             };
         }
-        let Some(mut entries) = self
-            .entries()
-            .filter(|_| offset > 0 || self.text().len() > budget)
+        let Some((mut entries, total)) =
+            is_cut.then(|| self.entries_from(offset, budget)).flatten()
         else {
             return Page {
                 data: self.clone(),
                 more: None,
             };
         };
-        let (total, is_object) = (entries.len(), self.kind() == JsonKind::Object);
-        entries.drain(..offset.min(total));
+        let is_object = self.kind() == JsonKind::Object;
         let size = |(key, value): &(String, Json)| {
             value.text().len() + 1 + if is_object { key.len() + 3 } else { 0 }
         };
@@ -116,68 +109,6 @@ impl Json {
         }
     }
 
-    /// Each place that holds `words`, in any case: a list's small items whole, as `{"pointer", "value"}`, and
-    /// places in long text as `{"pointer", "offset", "text"}`.
-    pub fn find(&self, pointer: &str, words: &str, largest_value: usize, hits: &mut Vec<Json>) {
-        let fold = |text: &str| {
-            text.chars()
-                .map(|letter| letter.to_lowercase().next().unwrap_or(letter))
-                .collect::<String>()
-        };
-        let (wanted, text) = (fold(words), self.plain());
-        let (folded, escaped) = (fold(&text), Json::from(wanted.as_str()));
-        if !folded.contains(&wanted)
-            && !folded.contains(escaped.text().trim_matches('"'))
-            && !text.contains("\\u")
-        {
-            return;
-        }
-        let is_item = pointer
-            .rsplit('/')
-            .next()
-            .is_some_and(|last| last.parse::<usize>().is_ok());
-        match self.entries() {
-            Some(entries) => {
-                let before = hits.len();
-                entries.iter().for_each(|(key, value)| {
-                    value.find(&below(pointer, key), words, largest_value, hits)
-                });
-                if hits.len() > before && is_item && text.len() <= largest_value {
-                    hits.splice(
-                        before..,
-                        [Json::object([
-                            ("pointer", pointer.into()),
-                            ("value", self.clone()),
-                        ])],
-                    );
-                }
-            }
-            None if text.len() <= largest_value => hits.extend(
-                folded
-                    .contains(&wanted)
-                    .then(|| Json::object([("pointer", pointer.into()), ("value", self.clone())])),
-            ),
-            None => {
-                let characters: Vec<char> = text.chars().collect();
-                let (mut offset, mut read) = (0, 0);
-                for (at, _) in folded.match_indices(&wanted) {
-                    offset += folded
-                        .get(std::mem::replace(&mut read, at)..at)
-                        .map_or(0, |passed| passed.chars().count());
-                    let around = &characters[offset.saturating_sub(CONTEXT_CHARACTERS)
-                        ..characters
-                            .len()
-                            .min(offset + wanted.len() + CONTEXT_CHARACTERS)];
-                    hits.push(Json::object([
-                        ("pointer", pointer.into()),
-                        ("offset", offset.into()),
-                        ("text", String::from_iter(around).into()),
-                    ]));
-                }
-            }
-        }
-    }
-
     /// The members of an object with their names, or the items of a list with their indices as numbers.
     pub fn keyed(&self) -> Option<Vec<(Json, Json)>> {
         let is_list = self.kind() == JsonKind::Array;
@@ -187,20 +118,26 @@ impl Json {
         Some(self.entries()?.into_iter().enumerate().map(keyed).collect())
     }
 
+    /// The entries from `offset` on, and how many there are in all. Items end soon after `budget` bytes.
+    fn entries_from(&self, offset: usize, budget: usize) -> Option<(Vec<(String, Json)>, usize)> {
+        if let Some(members) = self.members() {
+            let total = members.len();
+            return Some((members.into_iter().skip(offset).collect(), total));
+        }
+        let texts = self.item_texts()?;
+        let rest = || texts.iter().enumerate().skip(offset);
+        let wanted = fitting(rest(), budget, |(_, text)| text.len())
+            .count()
+            .saturating_add(1);
+        let items = rest()
+            .take(wanted)
+            .map(|(index, text)| (index.to_string(), Json::from_compact(*text)));
+        Some((items.collect(), texts.len()))
+    }
+
     /// Members by key, or items by index.
-    fn entries(&self) -> Option<Vec<(String, Json)>> {
-        let items = || {
-            Some(
-                self.items()?
-                    .into_iter()
-                    .enumerate()
-                    .map(|(index, item)| (index.to_string(), item))
-                    .collect(),
-            )
-        };
-        self.members()
-            .map(|members| members.into_iter().collect())
-            .or_else(items)
+    pub(super) fn entries(&self) -> Option<Vec<(String, Json)>> {
+        Some(self.entries_from(0, usize::MAX)?.0)
     }
 }
 

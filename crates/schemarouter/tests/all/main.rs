@@ -8,3 +8,4 @@ mod homes;
 mod models;
 mod operating;
 mod policy;
+mod toolbox;
