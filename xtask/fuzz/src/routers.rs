@@ -24,7 +24,7 @@ impl Invoker for Canned {
 
 pub fn block_on<T>(work: impl Future<Output = T>) -> T {
     static RUNTIME: LazyLock<Runtime> =
-        LazyLock::new(|| Builder::new_current_thread().enable_time().build().unwrap());
+        LazyLock::new(|| Builder::new_current_thread().enable_all().build().unwrap());
     RUNTIME.block_on(work)
 }
 
