@@ -2,9 +2,11 @@
 #![cfg(test)]
 
 mod config;
+mod deadlines;
 mod drift;
 mod functions;
 mod homes;
 mod models;
 mod operating;
+mod policy;
 mod toolbox;
