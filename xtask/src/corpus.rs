@@ -39,8 +39,11 @@ pub(crate) fn run(folders: &[PathBuf]) -> Result<()> {
             .collect();
         workers
             .into_iter()
-            .flat_map(|worker| worker.join())
-            .flatten()
+            .flat_map(|worker| {
+                worker
+                    .join()
+                    .unwrap_or_else(|panic| std::panic::resume_unwind(panic))
+            })
             .for_each(|(name, count)| *total.entry(name).or_default() += count);
     });
     total

@@ -15,6 +15,9 @@ use crate::{
     shell::{self, cargo, command},
 };
 
+/// The fuzz targets are a workspace of their own.
+const FUZZ: &str = "--manifest-path xtask/fuzz/Cargo.toml";
+
 const EXAMPLES: [(&str, &str); 4] = [
     ("decision_backend", "indoor_temperature is 21"),
     ("weather", r#""temperature":20.5"#),
@@ -107,14 +110,29 @@ impl Suite {
 
     fn run(self) -> Result<()> {
         match self {
-            Self::Format => shell::run(&mut cargo("fmt --all --check")),
+            Self::Format => {
+                shell::run(&mut cargo("fmt --all --check"))?;
+                shell::run(&mut cargo(&format!("fmt --check {FUZZ}")))
+            }
             Self::Layers => layers::check(),
             Self::Packages => packages::check(),
             Self::Alone => installs::check_each_alone(),
             Self::Installs => installs::check_installs(),
-            Self::Lint => shell::run(&mut cargo(
-                "clippy --locked --workspace --all-targets --all-features -- --deny warnings",
-            )),
+            Self::Lint => {
+                shell::run(&mut cargo(
+                    "clippy --locked --workspace --all-targets --all-features -- --deny warnings",
+                ))?;
+                fs_err::copy(
+                    shell::root().join("Cargo.lock"),
+                    shell::root().join("xtask/fuzz/Cargo.lock"),
+                )?;
+                shell::run(
+                    cargo(&format!(
+                        "clippy {FUZZ} --no-default-features -- --deny warnings"
+                    ))
+                    .env("CARGO_TARGET_DIR", shell::target()),
+                )
+            }
             Self::Docs => shell::run(
                 cargo("doc --locked --workspace --all-features --no-deps")
                     .env("RUSTDOCFLAGS", "--deny warnings"),

@@ -77,8 +77,13 @@ impl Set {
                 };
                 Some(endpoints.iter().find(is_it)?.route().clone())
             });
+            let routes: Vec<_> = routes.collect();
+            anyhow::ensure!(
+                routes.len() == case.expect.len(),
+                "this case expects an unknown endpoint: {line}"
+            );
             Ok(Labelled {
-                routes: routes.collect(),
+                routes,
                 case,
                 phrases: Vec::new(),
                 vectors: Vec::new(),

@@ -54,7 +54,7 @@ impl Request {
     pub(crate) fn get<T: DeserializeOwned>(&self, name: &str) -> Result<T> {
         let given = self.params.get(name);
         given.cloned().unwrap_or_default().read().map_err(|error| {
-            let cause = error.message.split(" at line ").next().unwrap_or_default();
+            let cause = schemarouter::core::json::without_place(&error.message);
             match given {
                 Some(_) => usage(format!("in `{name}`: {}", excerpt(cause, 300))),
                 None => usage(format!("`{name}` is missing")),

@@ -13,7 +13,8 @@ use schemarouter_loopback::{Loopback, new_token};
 
 use crate::{Service, service::MAX_REQUEST_BYTES};
 
-const POLICY: &str = "default-src 'self'; object-src 'none'; base-uri 'none'; form-action 'none'; frame-ancestors 'none'";
+const POLICY: &str = "default-src 'self'; object-src 'none'; base-uri 'none'; form-action 'none'; \
+                      frame-ancestors 'none'";
 
 macro_rules! files {
     ($($name:literal),* $(,)?) => {

@@ -122,8 +122,10 @@ pub fn inert(text: &str, keeps_lines: bool) -> Cow<'_, str> {
         return text.into();
     }
     let mut safe = String::with_capacity(text.len() + 16);
-    for character in text.replace("\r\n", "\n").chars() {
+    let mut characters = text.chars().peekable();
+    while let Some(character) = characters.next() {
         match character {
+            '\r' if characters.peek() == Some(&'\n') => safe.extend(keeps_lines.then_some('\r')),
             '\n' | '\t' if !keeps_lines => safe.push(' '),
             _ if is_active(character) => safe.push_str(&format!("\\u{:04x}", u32::from(character))),
             _ => safe.push(character),

@@ -149,7 +149,7 @@ impl Selection {
             SelectionKind::NativeSubelement => coordinates.read().map(Self::NativeSubelement),
         };
         read.map_err(|error| {
-            let cause = error.message.split(" at line ").next().unwrap_or_default();
+            let cause = schemarouter_core::json::without_place(&error.message);
             unfit(format!("in `selection`: {}", excerpt(cause, 300)))
         })
     }

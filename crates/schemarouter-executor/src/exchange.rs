@@ -52,7 +52,10 @@ impl<'a> Exchange<'a> {
             .take_if(|next| self.withheld.are_in_page(next))
             .is_some()
         {
-            self.warn("there are more pages, but the way to the next one holds a withheld value; raise `max_pages` to read on");
+            self.warn(
+                "there are more pages, but the way to the next one holds a withheld value; raise \
+                 `max_pages` to read on",
+            );
         }
         self.is_down
     }

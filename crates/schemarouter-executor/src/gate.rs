@@ -64,7 +64,8 @@ impl<'a> Gate<'a> {
                     .map(|hint| format!("; or {hint}"))
                     .unwrap_or_default();
                 error.hint = Some(format!(
-                    "its source says that it is {claimed}, which `schemarouter trust {tool}` accepts{others}"
+                    "its source says that it is {claimed}, which `schemarouter trust {tool}` \
+                     accepts{others}"
                 ));
             }
             error

@@ -45,7 +45,8 @@ fn shortfall(call: &PlannedCall) -> (String, String) {
         return (
             message,
             format!(
-                "give it as `name=value`, or leave it out; describing `{route}` lists its arguments"
+                "give it as `name=value`, or leave it out; describing `{route}` lists its \
+                 arguments"
             ),
         );
     };

@@ -40,6 +40,6 @@ pub use echoes::header_secrets;
 pub use redact::{REDACTED, Redactor};
 pub use request::{Body, Part, Request};
 pub use reqwest::{Method, header};
-pub use response::{Response, is_json};
+pub use response::{Response, essence, is_json};
 pub use schemarouter_core::public_url;
 pub use url::Url;

@@ -35,14 +35,15 @@ pub struct Response {
     pub next_link: Option<String>,
 }
 
+/// A media type in lower case, without its parameters.
+pub fn essence(media_type: &str) -> String {
+    let bare = media_type.split(';').next().unwrap_or_default();
+    bare.trim().to_ascii_lowercase()
+}
+
 /// Whether a media type is JSON.
 pub fn is_json(media_type: &str) -> bool {
-    let essence = media_type
-        .split(';')
-        .next()
-        .unwrap_or_default()
-        .trim()
-        .to_ascii_lowercase();
+    let essence = essence(media_type);
     essence.ends_with("/json")
         || essence.ends_with("+json")
         || essence.starts_with("application/x-amz-json")

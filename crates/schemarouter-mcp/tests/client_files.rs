@@ -146,3 +146,21 @@ fn a_server_has_at_most_a_thousand_variables() {
         assert_eq!(entries[0].server.is_ok(), is_kept);
     }
 }
+
+#[test]
+fn no_variable_of_ours_takes_a_name_that_the_file_uses() {
+    for reference in ["${HUB_TOKEN}", "${env:HUB_TOKEN}"] {
+        let servers = serde_json::json!({"mcpServers": {
+            "hub": {"command": "run", "env": {"TOKEN": "SECRET"}},
+            "other": {"command": "run", "env": {"KEY": reference}}}});
+        let entries = read(&servers.to_string());
+        let names = entries.iter().map(|entry| &*entry.variables[0].name);
+        assert_eq!(names.collect::<Vec<_>>(), ["HUB_TOKEN_2", "HUB_TOKEN"]);
+    }
+}
+
+#[test]
+fn a_working_folder_with_a_variable_is_refused() {
+    let mut entries = read(r#"{"servers": {"a": {"command": "run", "cwd": "${env:PLACE}/src"}}}"#);
+    assert!(entries.remove(0).server.unwrap_err().contains("`cwd`"));
+}

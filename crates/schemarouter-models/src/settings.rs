@@ -105,7 +105,8 @@ impl TryFrom<DecisionTable> for DecisionSettings {
         ];
         if switches == [None; 4] {
             return invalid(
-                "[decision] switches no choice on; set `endpoint_selection = true`, or another of the four",
+                "[decision] switches no choice on; set `endpoint_selection = true`, or another of \
+                 the four",
             );
         }
         if table

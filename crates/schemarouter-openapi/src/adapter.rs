@@ -124,7 +124,10 @@ fn dropped_base_path(source: &OpenApiSource, server: Option<&Url>) -> Option<Fla
     let (approved, declared) = (parse_url(source.base_url.as_ref()?).ok()?, server?.path());
     (approved.path() == "/" && declared != "/").then(|| Flaw {
         location: "#/servers".to_owned(),
-        message: format!("the description's server has the base path `{declared}` and the base URL has none; add it there if calls need it"),
+        message: format!(
+            "the description's server has the base path `{declared}` and the base URL has none; \
+             add it there if calls need it"
+        ),
     })
 }
 

@@ -147,11 +147,24 @@ impl Binder<'_> {
                 match self.approved_token_url()? {
                     Some(approved) => Ok(Placement::ClientCredentials(approved)),
                     None if *has_other_flows => Ok(Placement::Bearer),
-                    None => declared.as_ref().and_then(|url| self.on_own_origin(url)).map(Placement::ClientCredentials).ok_or_else(|| {
-                        let url = declared.filter(|url| url.scheme() != "file").as_ref().map_or("URL".to_owned(), public_url);
-                        usage(format!("`{name}` trades a client secret for tokens, at a URL that is not approved"))
-                            .with_hint(format!("pass `--token-url {url}`, or send a ready token with `--header-env Authorization=VARIABLE`"))
-                    }),
+                    None => declared
+                        .as_ref()
+                        .and_then(|url| self.on_own_origin(url))
+                        .map(Placement::ClientCredentials)
+                        .ok_or_else(|| {
+                            let url = declared
+                                .filter(|url| url.scheme() != "file")
+                                .as_ref()
+                                .map_or("URL".to_owned(), public_url);
+                            usage(format!(
+                                "`{name}` trades a client secret for tokens, at a URL that is not \
+                                 approved"
+                            ))
+                            .with_hint(format!(
+                                "pass `--token-url {url}`, or send a ready token with \
+                                 `--header-env Authorization=VARIABLE`"
+                            ))
+                        }),
                 }
             }
         }

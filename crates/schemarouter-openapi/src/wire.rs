@@ -81,16 +81,6 @@ impl Style {
     }
 }
 
-/// A media type without its parameters, in lower case.
-pub(crate) fn essence(media_type: &str) -> String {
-    media_type
-        .split(';')
-        .next()
-        .unwrap_or_default()
-        .trim()
-        .to_ascii_lowercase()
-}
-
 /// A path key in its parts: the path, and a query that some descriptions put there. A fragment only
 /// tells keys apart, and is never sent.
 pub(crate) fn split_path_key(key: &str) -> (&str, &str) {

@@ -147,7 +147,7 @@ async fn describe(
         protocol_version: server.attribute("api_version").as_str().map(Into::into),
         ..Provenance::default()
     };
-    for entry_type in server.entry_types() {
+    for entry_type in server.entry_types()? {
         (host.progress)(&format!("reading the properties of {entry_type}"));
         let info = server
             .entry_info(&entry_type)

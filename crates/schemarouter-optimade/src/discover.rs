@@ -99,7 +99,7 @@ impl<'a> Server<'a> {
             .unwrap_or_default()
     }
 
-    pub(crate) fn entry_types(&self) -> Vec<String> {
+    pub(crate) fn entry_types(&self) -> Result<Vec<String>> {
         let listed = self
             .attribute("entry_types_by_format")
             .get("json")
@@ -115,11 +115,14 @@ impl<'a> Server<'a> {
             .iter()
             .map(|name| name.plain().into_owned())
             .filter(is_name)
-            .take(MAX_ENTRY_TYPES)
             .collect();
         names.sort();
         names.dedup();
-        names
+        if names.len() > MAX_ENTRY_TYPES {
+            let message = format!("the server lists more than {MAX_ENTRY_TYPES} entry types");
+            return Err(Error::new(ErrorCode::LimitExceeded, message));
+        }
+        Ok(names)
     }
 
     /// The description and properties of one entry type.

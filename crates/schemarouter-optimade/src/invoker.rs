@@ -105,13 +105,18 @@ impl OptimadeInvoker {
         let warnings = meta
             .get("warnings")
             .and_then(|warnings| warnings.items())
-            .into_iter()
-            .flatten()
-            .take(MAX_WARNINGS);
+            .unwrap_or_default();
         reply.warnings.extend(
             warnings
-                .map(|warning| format!("the provider warns: {}", excerpt(&detail(&warning), 400))),
+                .iter()
+                .take(MAX_WARNINGS)
+                .map(|warning| format!("the provider warns: {}", excerpt(&detail(warning), 400))),
         );
+        if let more @ 1.. = warnings.len().saturating_sub(MAX_WARNINGS) {
+            reply
+                .warnings
+                .push(format!("the provider gives {more} more warnings"));
+        }
         let next = members
             .get("links")
             .and_then(|links| self.0.resolve(&url, &link(links, "next")?));

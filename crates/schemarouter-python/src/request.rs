@@ -58,9 +58,8 @@ pub(crate) fn read<T: DeserializeOwned>(json: &[u8]) -> Result<T> {
             .with_hint("NaN, infinity and integers of more than 4,300 digits cannot be sent"),
         _ => error,
     })?;
-    json.read().map_err(|Error { message, .. }| {
-        // The place is in a text that the user never saw.
-        let cause = message.split(" at line ").next().unwrap_or_default();
+    json.read().map_err(|error| {
+        let cause = schemarouter::core::json::without_place(&error.message);
         Error::new(ErrorCode::Usage, cause).suggesting_listed()
     })
 }
@@ -70,7 +69,9 @@ pub(crate) async fn perform(parts: &Arc<Parts>, request: Request, line: &Line) -
     match request {
         Request::AddSource(source, secrets, replace) => {
             parts.secrets.write().extend(secrets.clone());
-            let added = router.add_source(&source, if_exists(replace)).await;
+            let added = router
+                .add_source(&source, IfExists::replace_if(replace))
+                .await;
             match added {
                 Ok(added) => Ok(catalog::document(router, &added.tool)?.into()),
                 Err(error) => {
@@ -84,7 +85,7 @@ pub(crate) async fn perform(parts: &Arc<Parts>, request: Request, line: &Line) -
             let spec = Router::read_python_tool(&document)?;
             let key = spec.name.clone();
             let invoker = invoker.map(|invoker| Arc::new(invoker) as Arc<dyn Invoker>);
-            router.declare(spec, invoker, if_exists(replace))?;
+            router.declare(spec, invoker, IfExists::replace_if(replace))?;
             value(key)
         }
         Request::Bind(key, invoker) => value(router.bind(&key, Arc::new(invoker))?),
@@ -152,13 +153,6 @@ pub(crate) async fn perform(parts: &Arc<Parts>, request: Request, line: &Line) -
 
 fn value(value: impl Serialize) -> Result<Content> {
     Json::of(&value).map(Content::from)
-}
-
-fn if_exists(replace: bool) -> IfExists {
-    match replace {
-        true => IfExists::Replace,
-        false => IfExists::Refuse,
-    }
 }
 
 fn traces(router: &Router) -> Result<&dyn TraceStore> {

@@ -25,6 +25,6 @@ mod python;
 mod registry;
 mod traces;
 
-pub use python::{PythonFile, PythonKind};
+pub use python::PythonFile;
 pub use registry::SqliteRegistry;
 pub use traces::SqliteTraces;

@@ -16,7 +16,7 @@ pub struct PythonFile {
 
 /// What a [`PythonFile`] holds.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
-pub enum PythonKind {
+pub(crate) enum PythonKind {
     /// Tools.
     Registry,
     /// Runs.
@@ -37,11 +37,6 @@ impl PythonFile {
             )
         })?;
         Ok(Self { database, kind })
-    }
-
-    /// What it holds.
-    pub fn kind(&self) -> PythonKind {
-        self.kind
     }
 
     /// Hands each tool's key and document to `take`, in the order of their registration.

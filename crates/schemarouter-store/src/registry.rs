@@ -194,9 +194,12 @@ impl Registry for SqliteRegistry {
     fn index(&self, key: &ToolKey, stamp: Fingerprint) -> Result<Option<Arc<[u8]>>> {
         self.database.with(|connection| {
             let mut statement = connection.prepare_cached(
-                "SELECT bytes FROM indexes JOIN tools ON tool = revision WHERE key = ? AND stamp = ?",
+                "SELECT bytes FROM indexes JOIN tools ON tool = revision WHERE key = ? AND stamp \
+                 = ?",
             )?;
-            Ok(statement.query_row(params![key.as_str(), stamp.0], |row| row.get(0)).optional()?)
+            Ok(statement
+                .query_row(params![key.as_str(), stamp.0], |row| row.get(0))
+                .optional()?)
         })
     }
 

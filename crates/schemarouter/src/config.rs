@@ -123,8 +123,14 @@ fn check_pattern(pattern: &RoutePattern) -> Result<()> {
     if pattern.to_string().contains(['.', '*']) {
         return Ok(());
     }
-    Err(Error::new(ErrorCode::InvalidConfig, format!("the pattern `{pattern}` can match no route"))
-        .with_hint(format!("a route is `tool.endpoint`: write `{pattern}.*` for a tool, or `*.{pattern}` for an endpoint")))
+    Err(Error::new(
+        ErrorCode::InvalidConfig,
+        format!("the pattern `{pattern}` can match no route"),
+    )
+    .with_hint(format!(
+        "a route is `tool.endpoint`: write `{pattern}.*` for a tool, or `*.{pattern}` for an \
+         endpoint"
+    )))
 }
 
 fn invalid(text: &str, error: &toml::de::Error) -> Error {

@@ -72,9 +72,9 @@ fn read_spec(json: &Json, name: Option<ToolKey>, fallback: ToolKey) -> Result<To
             .get("nextCursor")
             .is_some_and(|cursor| cursor.as_str().is_some())
         {
-            let message =
-                "the list has a `nextCursor`, so the server has more tools than this file"
-                    .to_owned();
+            let message = "the list has a `nextCursor`, so the server has more tools than this \
+                           file"
+                .to_owned();
             spec.compatibility.push(CompatibilityNote {
                 endpoint: None,
                 location: "#/nextCursor".into(),

@@ -35,9 +35,9 @@ pub(super) fn run() -> Result<()> {
         let peer = peer_command("fastmcp_server.py", &shop.description())?;
         let peer = served(peer, "items", &json!({}))? - direct;
         println!(
-            "A read of {bytes} bytes takes {direct:.3} ms. The library adds {library:.3} ms; \
-             the gateway {cut:.3} ms, or {whole:.3} ms with no budget; FastMCP {peer:.2} ms; \
-             the command {command:.1} ms"
+            "A read of {bytes} bytes takes {direct:.3} ms. The library adds {library:.3} ms; the \
+             gateway {cut:.3} ms, or {whole:.3} ms with no budget; FastMCP {peer:.2} ms; the \
+             command {command:.1} ms"
         );
     }
     Ok(())

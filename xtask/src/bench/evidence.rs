@@ -85,8 +85,8 @@ pub(super) fn run() -> Result<()> {
         let mut times = pages.collect::<Result<Vec<_>>>()?;
         let first = times.remove(0);
         println!(
-            "{} MB as {kind}: capture {:.0} ms; first {} page {:.1} ms, \
-             then {:.2} ms, 99th percentile {:.2} ms, slowest {:.2} ms",
+            "{} MB as {kind}: capture {:.0} ms; first {} page {:.1} ms, then {:.2} ms, 99th \
+             percentile {:.2} ms, slowest {:.2} ms",
             content.len() / 1_000_000,
             median(capture_times),
             page["view"],

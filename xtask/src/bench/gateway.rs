@@ -40,8 +40,8 @@ pub(super) fn run(corpus: &Path) -> Result<()> {
         session.call("search_tools", search).map(drop)
     })?;
     println!(
-        "GitHub, `serve`: first reply {:.1} ms, tools/list {listed} tokens, \
-         `search_tools` {search:.2} ms and at most {found} tokens, {} MB",
+        "GitHub, `serve`: first reply {:.1} ms, tools/list {listed} tokens, `search_tools` \
+         {search:.2} ms and at most {found} tokens, {} MB",
         median(starts),
         session.end()?
     );

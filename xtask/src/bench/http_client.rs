@@ -35,8 +35,9 @@ impl Client {
             stream: BufReader::new(stream),
             handshake,
             head: format!(
-                "POST /mcp HTTP/1.1\r\nhost: {address}\r\nauthorization: Bearer {TOKEN}\r\n\
-                 accept: application/json, text/event-stream\r\ncontent-type: application/json\r\n"
+                "POST /mcp HTTP/1.1\r\nhost: {address}\r\nauthorization: Bearer \
+                 {TOKEN}\r\naccept: application/json, text/event-stream\r\ncontent-type: \
+                 application/json\r\n"
             ),
             body: Vec::new(),
             sent: 0,
@@ -61,8 +62,8 @@ impl Client {
                 "io.modelcontextprotocol/clientCapabilities": {},
             });
             headers = format!(
-                "mcp-protocol-version: {STATELESS_VERSION}\r\n\
-                 mcp-method: tools/call\r\nmcp-name: {tool}\r\n"
+                "mcp-protocol-version: {STATELESS_VERSION}\r\nmcp-method: tools/call\r\nmcp-name: \
+                 {tool}\r\n"
             );
         }
         self.sent += 1;

@@ -63,8 +63,8 @@ fn steady(handshake: Handshake) -> Result<()> {
     server.stop()?;
     let stored = SqliteTraces::open_read_only(shop.home().join("traces.sqlite3"))?.totals()?;
     println!(
-        "{handshake:?}, {CONNECTIONS} connections: {} calls, {:.0} a second; {:.1} ms, \
-         99th percentile {:.1} ms; MB every ten seconds {megabytes:?}; {stored:?}",
+        "{handshake:?}, {CONNECTIONS} connections: {} calls, {:.0} a second; {:.1} ms, 99th \
+         percentile {:.1} ms; MB every ten seconds {megabytes:?}; {stored:?}",
         times.len(),
         times.len() as f64 / STEADY.as_secs_f64(),
         median(times.clone()),
@@ -96,8 +96,8 @@ fn overloaded() -> Result<()> {
     })?;
     let answered = crowd.iter().filter(|(_, is_answered)| *is_answered).count();
     println!(
-        "Of {CROWD} slow calls at once, {answered} were answered. \
-         Meanwhile {} more were refused in {:.2} ms each; {} MB",
+        "Of {CROWD} slow calls at once, {answered} were answered. Meanwhile {} more were refused \
+         in {:.2} ms each; {} MB",
         late.len(),
         median(late),
         server.megabytes()?

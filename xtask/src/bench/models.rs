@@ -46,7 +46,8 @@ pub(super) fn run(corpus: &Path) -> Result<()> {
     let (one_shot, _) = product::measure(home, &["plan", "who starred rust-lang/rust"])?;
     let report = evaluate()?;
     println!(
-        "GitHub with the sentence model: `add` {:.1} s and {megabytes} MB; `plan` {one_shot:.0} ms; in process {} ms, 95th percentile {} ms, over {} requests",
+        "GitHub with the sentence model: `add` {:.1} s and {megabytes} MB; `plan` {one_shot:.0} \
+         ms; in process {} ms, 95th percentile {} ms, over {} requests",
         added.as_secs_f64(),
         report["median_plan_ms"],
         report["p95_plan_ms"],

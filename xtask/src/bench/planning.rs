@@ -47,7 +47,8 @@ pub(super) fn run(set: &Set) -> Result<()> {
     let long = median(vec![timed(|| plan(&long))?.0]);
     let endpoints: Vec<&Endpoint> = set.tools.iter().flat_map(|tool| tool.endpoints()).collect();
     println!(
-        "{}, {} endpoints: search {search:.3} ms, on first use {unseen:.3} ms, ratel {:.3} ms; plan {later:.3} ms, on first use {first:.3} ms, of 10,000 words {long:.1} ms",
+        "{}, {} endpoints: search {search:.3} ms, on first use {unseen:.3} ms, ratel {:.3} ms; \
+         plan {later:.3} ms, on first use {first:.3} ms, of 10,000 words {long:.1} ms",
         set.name,
         endpoints.len(),
         ratel(&endpoints, &requests)?

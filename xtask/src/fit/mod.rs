@@ -137,12 +137,12 @@ impl Study {
                     }
                 }
             }
-            let (loss, ridge) = match judgement {
-                Judgement::Rank | Judgement::Blend => (Loss::Ranking, 0.5),
-                _ => (Loss::Binary, 0.5),
+            let loss = match judgement {
+                Judgement::Rank | Judgement::Blend => Loss::Ranking,
+                _ => Loss::Binary,
             };
             let own = &mut weights.0[judgement as usize];
-            *own = regression::solve(&groups.iter().collect::<Vec<_>>(), loss, ridge, own);
+            *own = regression::solve(&groups.iter().collect::<Vec<_>>(), loss, own);
         }
         Ok(weights)
     }

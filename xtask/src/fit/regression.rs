@@ -2,6 +2,7 @@
 
 use schemarouter_planner::fitting::Example;
 
+const RIDGE: f64 = 0.5;
 const MOST_STEPS: usize = 25;
 const SETTLED: f64 = 1e-3;
 
@@ -22,7 +23,6 @@ pub(super) enum Loss {
 struct Problem<'a> {
     groups: &'a [&'a Group],
     loss: Loss,
-    ridge: f64,
 }
 
 /// The loss at some weights, with its gradient and the lower half of its Hessian.
@@ -32,12 +32,8 @@ struct Local {
     hessian: Vec<Vec<f64>>,
 }
 
-pub(super) fn solve(groups: &[&Group], loss: Loss, ridge: f64, start: &[f32]) -> Vec<f32> {
-    let problem = Problem {
-        groups,
-        loss,
-        ridge,
-    };
+pub(super) fn solve(groups: &[&Group], loss: Loss, start: &[f32]) -> Vec<f32> {
+    let problem = Problem { groups, loss };
     let mut weights: Vec<f64> = start.iter().map(|&weight| weight.into()).collect();
     let mut here = problem.at(&weights);
     for _ in 0..MOST_STEPS {
@@ -70,12 +66,12 @@ impl Problem<'_> {
     fn at(&self, weights: &[f64]) -> Local {
         let size = weights.len();
         let mut local = Local {
-            loss: self.ridge / 2.0 * weights.iter().map(|weight| weight * weight).sum::<f64>(),
-            gradient: weights.iter().map(|weight| self.ridge * weight).collect(),
+            loss: RIDGE / 2.0 * weights.iter().map(|weight| weight * weight).sum::<f64>(),
+            gradient: weights.iter().map(|weight| RIDGE * weight).collect(),
             hessian: (0..size)
                 .map(|row| {
                     (0..=row)
-                        .map(|column| if row == column { self.ridge } else { 0.0 })
+                        .map(|column| if row == column { RIDGE } else { 0.0 })
                         .collect()
                 })
                 .collect(),

@@ -37,7 +37,8 @@ pub(crate) enum AddKind {
     Openapi(Box<OpenApi>),
     /// An MCP server, by its command or URL
     #[command(
-        after_help = "Example:\n  schemarouter add mcp --name files --trust-annotations -- npx -y @modelcontextprotocol/server-filesystem /srv/notes"
+        after_help = "Example:\n  schemarouter add mcp --name files --trust-annotations -- npx -y \
+                      @modelcontextprotocol/server-filesystem /srv/notes"
     )]
     Mcp(Mcp),
     /// Every server of a Claude, Cursor or VS Code file
@@ -45,7 +46,8 @@ pub(crate) enum AddKind {
     McpConfig(McpConfig),
     /// An OPTIMADE materials database
     #[command(
-        after_help = "Example:\n  schemarouter add optimade https://optimade.example.org --name materials"
+        after_help = "Example:\n  schemarouter add optimade https://optimade.example.org --name \
+                      materials"
     )]
     Optimade {
         url: String,

@@ -74,17 +74,20 @@ pub(crate) enum Command {
     },
     /// Show the calls that would answer a request, and send nothing
     #[command(
-        after_help = "Example:\n  schemarouter plan \"titles of open issues in acme/app\" --explain"
+        after_help = "Example:\n  schemarouter plan \"titles of open issues in acme/app\" \
+                      --explain"
     )]
     Plan(Plan),
     /// Plan a request and run it, or run a saved plan
     #[command(
-        after_help = "Example:\n  schemarouter run \"titles and authors of open issues in rust-lang/rust\""
+        after_help = "Example:\n  schemarouter run \"titles and authors of open issues in \
+                      rust-lang/rust\""
     )]
     Run(Run),
     /// Call one route with exact arguments
     #[command(
-        after_help = "Example:\n  schemarouter call github.repos/get --arg owner=acme --arg repo=app --field stargazers_count"
+        after_help = "Example:\n  schemarouter call github.repos/get --arg owner=acme --arg \
+                      repo=app --field stargazers_count"
     )]
     Call(Call),
     /// Serve every tool to an MCP client, through six small ones
@@ -96,7 +99,9 @@ pub(crate) enum Command {
     Workspace(WorkspaceCommand),
     /// Score the planner on your own labelled requests
     #[command(
-        after_help = "Example:\n  schemarouter eval cases.jsonl\n\nEach line of CASES is one case:\n  {\"query\": \"open issues in acme/app\", \"expect\": [{\"tool\": \"github\", \"endpoint\": \"issues/list-for-repo\"}]}"
+        after_help = "Example:\n  schemarouter eval cases.jsonl\n\nEach line of CASES is one \
+                      case:\n  {\"query\": \"open issues in acme/app\", \"expect\": [{\"tool\": \
+                      \"github\", \"endpoint\": \"issues/list-for-repo\"}]}"
     )]
     Eval { cases: PathBuf },
     /// Install or remove a sentence model, which understands everyday wording
@@ -122,9 +127,8 @@ pub(crate) enum Command {
     #[command(after_help = "Example:\n  schemarouter health --json")]
     Health,
     /// Print a shell's completions
-    #[command(
-        after_help = "Example:\n  schemarouter completions bash > ~/.local/share/bash-completion/completions/schemarouter"
-    )]
+    #[command(after_help = "Example:\n  schemarouter completions bash > \
+                            ~/.local/share/bash-completion/completions/schemarouter")]
     Completions { shell: clap_complete::Shell },
     /// Forget old runs
     #[command(after_help = "Example:\n  schemarouter prune --before 30d")]

@@ -19,7 +19,8 @@ pub(crate) enum Inspect {
     Tool { key: ToolKey },
     /// Stored runs, newest first
     #[command(
-        after_help = "Example:\n  schemarouter inspect traces --failed --route 'github.*' --since 2h"
+        after_help = "Example:\n  schemarouter inspect traces --failed --route 'github.*' --since \
+                      2h"
     )]
     Traces(Traces),
     /// The events of one run
@@ -107,5 +108,9 @@ fn time(text: &str) -> Result<Timestamp, String> {
         )
     };
     let time = text.parse().or_else(in_utc).or_else(ago);
-    time.map_err(|_| "write a date such as 2027-01-31, a time such as 2027-01-31T14:00:00Z, or an age such as 90m, 12h, 30d or 2w".to_owned())
+    time.map_err(|_| {
+        "write a date such as 2027-01-31, a time such as 2027-01-31T14:00:00Z, or an age such as \
+         90m, 12h, 30d or 2w"
+            .to_owned()
+    })
 }

@@ -10,7 +10,8 @@ use super::Allowances;
 pub(crate) enum WorkspaceCommand {
     /// Serve an evidence workspace as JSON lines on standard input and output
     #[command(
-        after_help = "Example:\n  echo '{\"id\":1,\"method\":\"methods\"}' | schemarouter agent --workspace ./evidence"
+        after_help = "Example:\n  echo '{\"id\":1,\"method\":\"methods\"}' | schemarouter agent \
+                      --workspace ./evidence"
     )]
     Agent {
         /// The workspace, which is made if need be

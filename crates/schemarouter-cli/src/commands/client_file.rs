@@ -74,7 +74,8 @@ pub(super) async fn add(
             continue;
         }
         let question = format!(
-            "Trust what {name} says about which of its tools only read? Those then run without asking."
+            "Trust what {name} says about which of its tools only read? Those then run without \
+             asking."
         );
         let trust_annotations = options.trust_annotations
             || (!options.yes && terminal.confirm(question).await == Some(true));
@@ -111,7 +112,11 @@ pub(super) async fn add(
             Err(error) => drop(report.failed.insert(name, error)),
         }
     }
-    report.advice.extend((!env.is_empty()).then(|| "No value of `env` was stored. Move each one into this entry before you delete the old entries.".to_owned()));
+    report.advice.extend((!env.is_empty()).then(|| {
+        "No value of `env` was stored. Move each one into this entry before you delete the old \
+         entries."
+            .to_owned()
+    }));
     report.advice.push(
         "If the file has a `schemarouter` entry already, keep it and add these to its `env`."
             .to_owned(),

@@ -15,11 +15,7 @@ pub(super) async fn import(
     home: &Home,
     terminal: &Terminal,
 ) -> Outcome {
-    let if_exists = if replace {
-        IfExists::Replace
-    } else {
-        IfExists::Refuse
-    };
+    let if_exists = IfExists::replace_if(replace);
     let copied = home.builder()?.build().import(file, if_exists).await?;
     terminal.show(&copied, |page, copied| {
         page.line(format_args!(

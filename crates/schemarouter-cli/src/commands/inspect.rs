@@ -113,7 +113,8 @@ fn write_registry(page: &mut Page, registry: &RegistryView) {
     } = registry;
     page.line(format_args!(
         "Registry v{version}: {tool_count} tools, {endpoint_count} endpoints \
-         ({read_only_endpoints} read-only, {mutating_endpoints} mutating, {unclassified_endpoints} unclassified)"
+         ({read_only_endpoints} read-only, {mutating_endpoints} mutating, \
+         {unclassified_endpoints} unclassified)"
     ));
     for tool in &registry.tools {
         page.line(format_args!(

@@ -85,7 +85,10 @@ pub(super) async fn propose_tool(
     terminal: &Terminal,
 ) -> Outcome {
     let settings = home.config()?.analyzer.ok_or_else(|| {
-        Error::new(ErrorCode::Usage, "config.toml names no chat model").with_hint("add [analyzer] with `backend`, `url` and `model`; `enabled = false` keeps it out of planning")
+        Error::new(ErrorCode::Usage, "config.toml names no chat model").with_hint(
+            "add [analyzer] with `backend`, `url` and `model`; `enabled = false` keeps it out of \
+             planning",
+        )
     })?;
     let output = output.unwrap_or_else(|| format!("{}.proposal.json", name.name()).into());
     if output.exists() {

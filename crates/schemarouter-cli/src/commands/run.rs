@@ -253,7 +253,10 @@ fn show_result(result: &CallResult, terminal: &Terminal) -> Outcome {
         let manual: String = next
             .arguments
             .iter()
-            .map(|(name, value)| format!(" --arg {name}={}", value.plain()))
+            .filter_map(|(name, value)| {
+                let argument = format!("{name}={}", value.plain());
+                Some(format!(" --arg {}", shlex::try_quote(&argument).ok()?))
+            })
             .collect();
         terminal.note(format_args!(
             "There are more pages: `--max-pages N` follows them{}{manual}",

@@ -1,7 +1,7 @@
 //! `add`, `trust`, `remove` and `refresh`.
 
 use schemarouter::{
-    Added, Effect, Error, Home, IfExists, OptimadeSource, Router, ToolFile, ToolKey,
+    Added, Effect, Error, ErrorCode, Home, IfExists, OptimadeSource, Router, ToolFile, ToolKey,
     core::{CompatibilityNote, Severity, SourceSettings, excerpt},
     inspect::{Drift, inspect_tool},
 };
@@ -35,13 +35,13 @@ pub(super) async fn add(
     home: &Home,
     terminal: &Terminal,
 ) -> Outcome {
-    let if_exists = if replace {
-        IfExists::Replace
-    } else {
-        IfExists::Refuse
-    };
+    let if_exists = IfExists::replace_if(replace);
     let source = match kind {
         AddKind::Mcp(mcp) => mcp.into_source(name)?.to_source()?,
+        AddKind::McpConfig(_) if name.is_some() => {
+            let cause = "`--name` does not apply: each server keeps its name from the file";
+            return Err(Error::new(ErrorCode::Usage, cause).into());
+        }
         AddKind::McpConfig(options) => {
             return super::client_file::add(options, if_exists, home, terminal).await;
         }

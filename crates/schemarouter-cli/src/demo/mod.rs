@@ -150,7 +150,13 @@ fn write(page: &mut Page, story: &Story) {
         story.dashboard.display()
     ));
     match &story.home {
-        Some(home) => page.line(format_args!("Look inside with `schemarouter --home {} inspect registry`.", home.display())),
-        None => page.line("Try your own API: `schemarouter add openapi FILE --base-url URL`, then `schemarouter run \"…\"`."),
+        Some(home) => page.line(format_args!(
+            "Look inside with `schemarouter --home {} inspect registry`.",
+            home.display()
+        )),
+        None => page.line(
+            "Try your own API: `schemarouter add openapi FILE --base-url URL`, then `schemarouter \
+             run \"…\"`.",
+        ),
     }
 }

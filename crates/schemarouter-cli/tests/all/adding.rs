@@ -37,7 +37,13 @@ async fn a_tool_is_added_once_listed_and_removed() {
             .contains("auth.revoke")
     );
     let listing = site.run(&["inspect", "registry"]).out;
-    assert!(listing.starts_with("Registry v2: 1 tools, 8 endpoints (4 read-only, 3 mutating, 1 unclassified)\n- tracker: 8 endpoints ["), "{listing}");
+    assert!(
+        listing.starts_with(
+            "Registry v2: 1 tools, 8 endpoints (4 read-only, 3 mutating, 1 unclassified)\n- \
+             tracker: 8 endpoints ["
+        ),
+        "{listing}"
+    );
     assert!(
         listing
             .contains("\n  - users/get: GET /users/{username} · read-only · 1 params/5 fields ["),
@@ -205,4 +211,12 @@ async fn processes_share_one_home() {
         site.run(&["inspect", "registry", "--json"]).json()["tool_count"],
         4
     );
+}
+
+#[tokio::test]
+async fn a_client_file_takes_no_name() {
+    let ran = Site::empty()
+        .await
+        .run(&["add", "mcp-config", "mcp.json", "--name", "all"]);
+    assert!(ran.status == 2 && ran.err.contains("`--name`"), "{ran:?}");
 }

@@ -76,7 +76,11 @@ async fn a_busy_server_is_asked_again_and_then_its_mirror() {
         &mirror.uri(),
     ])
     .succeeded();
-    site.write("home/config.toml", "retry = { max_attempts = 2, initial_backoff_seconds = 0 }\n[[route]]\nmatch = 'tracker.*'\nfallback = ['mirror.*']");
+    site.write(
+        "home/config.toml",
+        "retry = { max_attempts = 2, initial_backoff_seconds = 0 }\n[[route]]\nmatch = \
+         'tracker.*'\nfallback = ['mirror.*']",
+    );
     let run = site
         .run(&[&["--json"], &READ[..]].concat())
         .succeeded()
@@ -94,8 +98,15 @@ async fn a_busy_server_is_asked_again_and_then_its_mirror() {
         event_names(&site, run["run_id"].as_str().unwrap()),
         "run.start tool.start tool.retry tool.error tool.fallback tool.start tool.end run.end"
     );
-    let hook = "[[hook]]\nmatch = 'tracker.*'\nafter = ['sh', '-c', '! grep -q Leaks']\n[budget]\nper_tool_calls = { trackr = 1 }";
-    site.write("home/config.toml", format!("retry.max_attempts = 1\n[[route]]\nmatch = 'tracker.*'\nfallback = ['mirror.*']\n{hook}"));
+    let hook = "[[hook]]\nmatch = 'tracker.*'\nafter = ['sh', '-c', '! grep -q \
+                Leaks']\n[budget]\nper_tool_calls = { trackr = 1 }";
+    site.write(
+        "home/config.toml",
+        format!(
+            "retry.max_attempts = 1\n[[route]]\nmatch = 'tracker.*'\nfallback = \
+             ['mirror.*']\n{hook}"
+        ),
+    );
     let ran = site.run(&READ);
     assert!(
         ran.status == 1

@@ -5,7 +5,8 @@ use crate::site::Site;
 #[tokio::test]
 async fn a_batch_answers_every_line_in_order() {
     let site = Site::new().await;
-    let input = "\u{feff}{\"query\": \"issues in acme/app\", \"id\": 7}\r\n\nnot json\n{\"query\": \"\"}\n{\"querry\": 1}\n{\"query\": \"get a user\", \"k\": 1}";
+    let input = "\u{feff}{\"query\": \"issues in acme/app\", \"id\": 7}\r\n\nnot \
+                 json\n{\"query\": \"\"}\n{\"querry\": 1}\n{\"query\": \"get a user\", \"k\": 1}";
     let replies = |command| {
         site.pipe(&[command, "--batch", "-"], input)
             .succeeded()

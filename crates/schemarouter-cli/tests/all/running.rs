@@ -161,7 +161,8 @@ async fn an_echoed_token_reaches_no_output_and_no_file() {
 async fn a_guard_that_fits_no_route_is_pointed_out() {
     let site = Site::new().await;
     site.answer(200, ISSUES).await;
-    let config = "[policy]\ndeny = ['*.issues/delete', '*.issues/delte']\n[[route]]\nmatch = '*.Issues/list'\nwithhold = ['user']\n";
+    let config = "[policy]\ndeny = ['*.issues/delete', '*.issues/delte']\n[[route]]\nmatch = \
+                  '*.Issues/list'\nwithhold = ['user']\n";
     fs::write(site.home().join("config.toml"), config).unwrap();
     let ran = site.run(&["run", "open issues in acme/app"]).succeeded();
     let idle: Vec<_> = ran
@@ -171,4 +172,30 @@ async fn a_guard_that_fits_no_route_is_pointed_out() {
         .filter_map(|line| line.split('`').nth(1))
         .collect();
     assert_eq!(idle, ["*.Issues/list", "*.issues/delte"]);
+}
+
+#[tokio::test]
+async fn text_keeps_its_line_ends_and_a_cursor_stays_one_word_of_a_shell() {
+    let site = Site::empty().await;
+    let cursor = json!({"name": "cursor", "in": "query", "schema": {"type": "string"}});
+    let paths = json!({"/": {"get": {"operationId": "list", "parameters": [cursor]}}});
+    let api = site.write(
+        "api.json",
+        json!({"openapi": "3.1.0", "paths": paths}).to_string(),
+    );
+    site.run(&[
+        "add",
+        "openapi",
+        &api,
+        "--name=t",
+        "--base-url",
+        &site.server.uri(),
+    ])
+    .succeeded();
+    site.answer(200, r#""a,b\r\n1\r2\r\n""#).await;
+    assert_eq!(site.run(&["call", "t.list"]).out, "a,b\r\n1\\u000d2\r\n");
+    site.answer(200, r#"{"items": [1], "next_cursor": "a $(b)"}"#)
+        .await;
+    let ran = site.run(&["call", "t.list"]);
+    assert!(ran.err.contains("--arg 'cursor=a $(b)'"), "{ran:?}");
 }

@@ -12,9 +12,9 @@ pub(super) const METHODS: &[Method] = &[
         name: "reference_snapshot",
         signature: "resource_id revision kind selection",
         summary: "Retain a selection of a snapshot's current revision: text-span {start, end}; \
-                  table-range {rowStart, rowEnd, columnStart, columnEnd}; \
-                  series-interval {rowStart, rowEnd, xColumn, yColumn}; json-pointer {pointer}; \
-                  image-pixel {point}; native-subelement {object, face or site, point}.",
+                  table-range {rowStart, rowEnd, columnStart, columnEnd}; series-interval \
+                  {rowStart, rowEnd, xColumn, yColumn}; json-pointer {pointer}; image-pixel \
+                  {point}; native-subelement {object, face or site, point}.",
         handler: Exclusive(|workspace, request| {
             let selection = Selection::read(request.get("kind")?, &request.get("selection")?)?;
             let resource: String = request.get("resource_id")?;

@@ -19,14 +19,15 @@ pub(super) const METHODS: &[Method] = &[
     Method {
         name: "preview_plan",
         signature: "source? page",
-        summary: "Check the plan request, or a draft of it, against the registry and plan it. Nothing is sent.",
+        summary: "Check the plan request, or a draft of it, against the registry and plan it. \
+                  Nothing is sent.",
         handler: Calling(|service, request| Box::pin(preview(service, request))),
     },
     Method {
         name: "run",
         signature: "query? route? arguments? fields? request? expected_revision? max_pages?",
-        summary: "Run a `query`, an exact `route`, a whole plan `request`, or else the authored one; \
-                  and keep the results under a receipt.",
+        summary: "Run a `query`, an exact `route`, a whole plan `request`, or else the authored \
+                  one; and keep the results under a receipt.",
         handler: Calling(|service, request| Box::pin(run(service, request))),
     },
     Method {
@@ -50,7 +51,8 @@ pub(super) const METHODS: &[Method] = &[
     Method {
         name: "verify",
         signature: "resource_id?",
-        summary: "Recheck a reference, snapshot, run or result, or everything, and report schema drift. It calls no tool.",
+        summary: "Recheck a reference, snapshot, run or result, or everything, and report schema \
+                  drift. It calls no tool.",
         handler: Unlocked(|service, request| {
             let id: Option<String> = request.get("resource_id")?;
             Json::of(&verify(
@@ -177,11 +179,21 @@ fn report(run: Run, kept: &Kept, budget: usize) -> Result<Json> {
         .members()
         .unwrap_or_default();
         let page = result.data.page("/data", 0, share.max(64));
-        members.retain(|_, value| value.text().len() <= share / 4);
+        let large = members.extract_if(.., |_, value| value.text().len() > share / 4);
+        let left_out: Vec<_> = large.map(|(name, _)| name).collect();
+        if !left_out.is_empty() {
+            members.insert("left_out".to_owned(), Json::of(&left_out)?);
+        }
         members.extend(Json::of(&page)?.members().unwrap_or_default());
         Ok(Json::object(members))
     };
-    let bare = |result: &CallResult| Ok(Json::object([("outcome", Json::of(&result.outcome)?)]));
+    let bare = |result: &CallResult| {
+        let left_out = Json::of(&["*"])?;
+        Ok(Json::object([
+            ("outcome", Json::of(&result.outcome)?),
+            ("left_out", left_out),
+        ]))
+    };
     let whole = |each: &dyn Fn(&CallResult) -> Result<Json>, kept: &Kept| {
         let results = run.results.iter().map(each).collect::<Result<Vec<_>>>()?;
         let mut members = vec![

@@ -29,10 +29,10 @@ pub(super) const METHODS: &[Method] = &[
     },
     Method {
         name: "capture_inspection",
-        signature: "filename kind resource_id? expected_revision? encoding? delimiter? header_row? \
-                    units_row? unnamed_columns? literal_quotes? decimal? pointer?",
-        summary: "Capture a local file as text, table, json, image, mesh or structure; \
-                  or replace a snapshot, given its current revision.",
+        signature: "filename kind resource_id? expected_revision? encoding? delimiter? \
+                    header_row? units_row? unnamed_columns? literal_quotes? decimal? pointer?",
+        summary: "Capture a local file as text, table, json, image, mesh or structure; or replace \
+                  a snapshot, given its current revision.",
         handler: Unlocked(capture),
     },
     Method {
@@ -73,7 +73,8 @@ pub(super) const METHODS: &[Method] = &[
     Method {
         name: "find_in_snapshot",
         signature: "resource_id revision query match_case? offset? limit? max_bytes?",
-        summary: "Search text, a table or JSON. Each hit has the `kind` and `selection` to reference it.",
+        summary: "Search text, a table or JSON. Each hit has the `kind` and `selection` to \
+                  reference it.",
         handler: Shared(|workspace, request| {
             let (query, match_case): (String, _) =
                 (request.get("query")?, request.get_or_default("match_case")?);
@@ -83,7 +84,8 @@ pub(super) const METHODS: &[Method] = &[
     Method {
         name: "summarize_columns",
         signature: "resource_id revision decimal? offset? limit? max_bytes?",
-        summary: "Count what each column of a table holds, with its least, greatest and mean number.",
+        summary: "Count what each column of a table holds, with its least, greatest and mean \
+                  number.",
         handler: Shared(|workspace, request| {
             Json::of(
                 &open(workspace, request)?.summaries(request.slice()?, request.get("decimal")?)?,
@@ -93,7 +95,8 @@ pub(super) const METHODS: &[Method] = &[
     Method {
         name: "outline_series",
         signature: "resource_id revision x_column y_column decimal? row_start? row_end?",
-        summary: "Reduce a series, or the rows from `row_start` to `row_end`, to its ends and peaks for a plot.",
+        summary: "Reduce a series, or the rows from `row_start` to `row_end`, to its ends and \
+                  peaks for a plot.",
         handler: Shared(|workspace, request| {
             let end: Option<usize> = request.get("row_end")?;
             let rows = match (request.get::<Option<usize>>("row_start")?, end) {

@@ -6,13 +6,15 @@
 mod find;
 mod layout;
 mod paging;
+mod pointer;
 mod text;
 mod tree;
 mod window;
 
 pub use find::MAX_HITS;
 pub use layout::{Piece, pieces};
-pub use paging::{More, Page, below, fitting, fitting_text};
+pub use paging::{More, Page, fitting, fitting_text};
+pub use pointer::{below, steps};
 pub use text::{Json, JsonKind};
 pub use tree::{Members, Tree};
 pub use window::{Member, Observation, Window};
@@ -34,6 +36,13 @@ fn too_deep() -> Error {
         ErrorCode::LimitExceeded,
         format!("nested deeper than {MAX_DEPTH} levels"),
     )
+}
+
+/// serde's message without its line and column, for a text that the user never saw.
+pub fn without_place(message: &str) -> &str {
+    message
+        .rsplit_once(" at line ")
+        .map_or(message, |(cause, _)| cause)
 }
 
 /// The bytes that `value` takes as JSON text.

@@ -3,6 +3,7 @@
 use serde::Serialize;
 
 use super::{Json, JsonKind};
+use super::{below, steps};
 use crate::{Error, ErrorCode, Result, excerpt};
 
 /// The part of a value that fits a budget.
@@ -32,13 +33,9 @@ pub struct More {
 impl Json {
     /// The value at a JSON pointer.
     pub fn at(&self, pointer: &str) -> Result<Json> {
-        let step = |inside: Json, token: &str| {
-            let key = token.replace("~1", "/").replace("~0", "~");
-            inside.get(&key).or_else(|| inside.item(key.parse().ok()?))
-        };
-        let found = pointer
-            .split('/')
-            .skip(1)
+        let step =
+            |inside: Json, key: String| inside.get(&key).or_else(|| inside.item(key.parse().ok()?));
+        let found = steps(pointer)
             .try_fold(self.clone(), step)
             .filter(|_| pointer.is_empty() || pointer.starts_with('/'));
         found.ok_or_else(|| Error::nothing_at(pointer))
@@ -170,11 +167,6 @@ pub fn fitting_text(characters: impl Iterator<Item = char>, room: usize) -> Stri
         _ => character.len_utf8(),
     };
     fitting(characters, room, cost).collect()
-}
-
-/// The pointer to the member or item `key` of the value at `pointer`.
-pub fn below(pointer: &str, key: &str) -> String {
-    format!("{pointer}/{}", key.replace('~', "~0").replace('/', "~1"))
 }
 
 fn chained(first: Option<More>, last: Option<More>) -> Option<More> {

@@ -187,17 +187,13 @@ impl<'a> Locator<'a> {
 }
 
 fn descend<'a>(from: &Place<'a>, pointer: &str) -> Option<Place<'a>> {
-    pointer
-        .split('/')
-        .skip(1)
-        .try_fold(from.clone(), |place, token| {
-            let key = token.replace("~1", "/").replace("~0", "~");
-            let node = place
-                .node
-                .get(&key)
-                .or_else(|| place.node.items().get(key.parse::<usize>().ok()?))?;
-            Some(place.step(&key, node))
-        })
+    crate::json::steps(pointer).try_fold(from.clone(), |place, key| {
+        let node = place
+            .node
+            .get(&key)
+            .or_else(|| place.node.items().get(key.parse::<usize>().ok()?))?;
+        Some(place.step(&key, node))
+    })
 }
 
 fn identify<'a>(place: &Place<'a>, found: &mut FxHashMap<Url, Place<'a>>) {

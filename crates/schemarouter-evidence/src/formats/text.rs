@@ -50,7 +50,10 @@ pub(super) fn of_file(source: &Source) -> Result<Prepared<'_>> {
         .filter(|_| source.reading.encoding.is_none());
     let note = zero.map(|at| {
         let line = line_at(&text, at);
-        format!("line {line} has a zero byte; if this is UTF-16, pass its `encoding`, such as `utf-16le`")
+        format!(
+            "line {line} has a zero byte; if this is UTF-16, pass its `encoding`, such as \
+             `utf-16le`"
+        )
     });
     Ok(Prepared {
         notes: Vec::from_iter(note),

@@ -176,10 +176,14 @@ impl Series<'_> {
             let cell = cells.get(column);
             self.numbers.read(cell).ok_or_else(|| {
                 let hint = self.numbers.advice(cell).unwrap_or(match cells.number {
-                    0 => "if this row holds units or names, capture the table with `units_row` or `header_row`",
+                    0 => {
+                        "if this row holds units or names, capture the table with `units_row` or \
+                         `header_row`"
+                    }
                     _ => "a series has a number in every row; gaps are never filled for you",
                 });
-                self.fault(cells, column, "is not plainly a finite number").with_hint(hint)
+                self.fault(cells, column, "is not plainly a finite number")
+                    .with_hint(hint)
             })
         };
         Ok([read(self.axes.x_column)?, read(self.axes.y_column)?])

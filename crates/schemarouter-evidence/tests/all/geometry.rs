@@ -2,7 +2,8 @@ use schemarouter_evidence::{Kind, Pixel, Reading, Selection, Slice, Subelement};
 
 use crate::Desk;
 
-const FACET: &str = "facet normal 0 0 1\nouter loop\nvertex 0 0 0\nvertex 1 0 0\nvertex 0 1.1 0\nendloop\nendfacet\n";
+const FACET: &str = "facet normal 0 0 1\nouter loop\nvertex 0 0 0\nvertex 1 0 0\nvertex 0 1.1 \
+                     0\nendloop\nendfacet\n";
 
 fn face(object: usize, face: usize, point: [f64; 3]) -> Selection {
     Selection::NativeSubelement(Subelement {
@@ -15,7 +16,8 @@ fn face(object: usize, face: usize, point: [f64; 3]) -> Selection {
 
 #[test]
 fn a_point_must_lie_on_its_face() {
-    let concave = "o ell\r\nv 0 0 1\r\nv 2 0 1\r\nv 2 1 1\r\nv 1 1 1\r\nv 1 2 1\r\nv 0 2 1\r\nf 1 2 3 4 5 6\r\no tri\r\nf 1 2 3\r\n";
+    let concave = "o ell\r\nv 0 0 1\r\nv 2 0 1\r\nv 2 1 1\r\nv 1 1 1\r\nv 1 2 1\r\nv 0 2 1\r\nf 1 \
+                   2 3 4 5 6\r\no tri\r\nf 1 2 3\r\n";
     let mut desk = Desk::new(concave, Kind::Mesh);
     let picks = [
         (face(0, 0, [0.5, 1.5, 1.0]), true),

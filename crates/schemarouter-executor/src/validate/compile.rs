@@ -3,8 +3,7 @@
 use std::{collections::BTreeSet, sync::Arc};
 
 use jsonschema::{Draft, json::JsonText};
-use parking_lot::RwLock;
-use rustc_hash::FxHashMap;
+use quick_cache::sync::Cache;
 use schemarouter_core::{
     Definitions, Endpoint, Error, ErrorCode, Fingerprint, Result, Schema, Shape, excerpt,
 };
@@ -38,8 +37,13 @@ pub(super) enum Purpose {
 
 type Key = (Fingerprint, Direction, Purpose);
 
-#[derive(Default)]
-pub(crate) struct Validators(RwLock<FxHashMap<Key, Arc<Validator>>>);
+pub(crate) struct Validators(Cache<Key, Arc<Validator>>);
+
+impl Default for Validators {
+    fn default() -> Self {
+        Self(Cache::new(MAX_CACHED_VALIDATORS))
+    }
+}
 
 impl Validators {
     pub(super) fn get(
@@ -49,16 +53,8 @@ impl Validators {
         purpose: Purpose,
     ) -> Result<Arc<Validator>> {
         let key = (endpoint.fingerprint(), direction, purpose);
-        if let Some(validator) = self.0.read().get(&key) {
-            return Ok(validator.clone());
-        }
-        let validator = Arc::new(compile(endpoint, direction, purpose)?);
-        let mut cache = self.0.write();
-        if cache.len() >= MAX_CACHED_VALIDATORS {
-            cache.clear();
-        }
-        cache.insert(key, validator.clone());
-        Ok(validator)
+        self.0
+            .get_or_insert_with(&key, || compile(endpoint, direction, purpose).map(Arc::new))
     }
 }
 
@@ -110,7 +106,8 @@ fn compile(endpoint: &Endpoint, direction: Direction, purpose: Purpose) -> Resul
     if unevaluated::is_too_deep(&mut root) {
         let (route, most) = (endpoint.route(), unevaluated::MAX_LEVELS);
         let message = format!(
-            "the schemas of `{route}` have an `unevaluated…` keyword, and more than {most} levels for one value"
+            "the schemas of `{route}` have an `unevaluated…` keyword, and more than {most} levels \
+             for one value"
         );
         return Err(Error::new(ErrorCode::LimitExceeded, message));
     }

@@ -226,7 +226,8 @@ fn nearest_cause(complaint: &Complaint, validator: &Validator, depth: usize) -> 
         .collect();
     if firsts.len() < parts.len() {
         return format!(
-            "the value is valid under more than one of the schemas listed in the '{keyword}' keyword"
+            "the value is valid under more than one of the schemas listed in the '{keyword}' \
+             keyword"
         );
     }
     let mut of_this_type = firsts

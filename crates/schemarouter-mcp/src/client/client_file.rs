@@ -1,6 +1,9 @@
 //! The server lists of Claude, Cursor and VS Code. Their values are taken out and replaced by names.
 
-use std::{collections::BTreeMap, path::Path};
+use std::{
+    collections::BTreeMap,
+    path::{Path, PathBuf},
+};
 
 use schemarouter_core::{Error, ErrorCode, Result, ToolKey};
 use serde_json::Value;
@@ -58,14 +61,19 @@ pub fn read_client_file(text: &str, path: &Path) -> Result<(&'static str, Vec<Cl
     let found = lists
         .into_iter()
         .find_map(|(key, list)| Some((key, list.as_object().filter(|list| !list.is_empty())?)));
-    let (key, list) =
-        found.ok_or_else(|| invalid("it lists no server under `mcpServers` or `servers` at its top; those under `projects` are not read".to_owned()))?;
+    let (key, list) = found.ok_or_else(|| {
+        invalid(
+            "it lists no server under `mcpServers` or `servers` at its top; those under \
+             `projects` are not read"
+                .to_owned(),
+        )
+    })?;
     let mut folder = std::path::absolute(path).map_err(|cause| Error::file(path, &cause))?;
     folder.pop();
     if folder.ends_with(".vscode") || folder.ends_with(".cursor") {
         folder.pop();
     }
-    let (mut keys, mut taken) = (Taken::new(), Taken::new());
+    let (mut keys, mut taken) = (Taken::new(), named_in(&file.to_string()));
     let mut entries: Vec<_> = list
         .iter()
         .map(|(name, entry)| {
@@ -85,6 +93,14 @@ pub fn read_client_file(text: &str, path: &Path) -> Result<(&'static str, Vec<Cl
 
 /// Each name in use, with the last number that was put after it.
 type Taken = BTreeMap<String, usize>;
+
+/// The variables that a file refers to. Ours must differ from them, or a server would get another's secret.
+fn named_in(text: &str) -> Taken {
+    let references = text.split("${").skip(1);
+    let names =
+        references.filter_map(|rest| rest.trim_start_matches("env:").split([':', '}']).next());
+    names.map(|name| (name.to_ascii_uppercase(), 1)).collect()
+}
 
 /// `name`, with a number after it if it is taken.
 fn unique(name: &str, joint: char, taken: &mut Taken) -> String {
@@ -123,84 +139,73 @@ impl Reader<'_> {
     }
 
     fn server(&mut self, entry: &Value) -> Result<Server, String> {
-        let text = |value: &Value| value.as_str().map_or(value.to_string(), str::to_owned);
-        let pairs = |key: &str| {
-            entry[key]
-                .as_object()
-                .into_iter()
-                .flatten()
-                .map(|(name, value)| (name.clone(), text(value)))
-                .collect::<Vec<_>>()
-        };
-        match (
-            entry["command"].as_str(),
-            entry["url"].as_str().or(entry["serverUrl"].as_str()),
-        ) {
-            _ if entry["disabled"] == true || entry["enabled"] == false => Err("it is disabled".into()),
-_ if ["disabledTools", "excludeTools", "includeTools"].iter().any(|key| entry[key].as_array().is_some_and(|tools| !tools.is_empty())) => {
-    Err("it switches some tools off; list those under `deny` in config.toml, and take the list out of the entry".into())
-}
-            _ if entry["type"] == "sse" => {
-                Err("it uses the older SSE transport, not Streamable HTTP".into())
-            }
-            _ if entry.get("envFile").is_some() => {
-                Err("it has an `envFile`; move those variables into its `env`".into())
-            }
-            (Some(program), _)
-                if Path::new(program)
-                    .file_stem()
-                    .is_some_and(|name| name == "schemarouter") =>
-            {
-                Err("it is SchemaRouter itself".into())
-            }
-            (Some(program), _) => {
-                let arguments = entry["args"].as_array().into_iter().flatten().map(text);
-                let mut words: Vec<Template> = [program.to_owned()]
-                    .into_iter()
-                    .chain(arguments)
-                    .map(|word| self.references(&word))
-                    .collect();
-                for place in 0..words.len() {
-                    if let Some((kept, secret)) = secret_start(&words, place)
-                        .and_then(|start| words[place].0.split_at_checked(start))
-                    {
-                        if words[place].has_variable() { return Err(mixed(&format!("argument {place}"))); }
-words[place] = Template(format!(
-                            "{kept}{}",
-                            self.take_out(
-                                &format!("ARG{place}"),
-                                &format!("argument {place}"),
-                                secret
-                            )
-                            .0
-                        ));
-                    }
-                }
-                let env = pairs("env")
-                    .into_iter()
-                    .map(|(name, value)| Ok((name.clone(), self.setting(&name, "env", &value)?))).collect::<Result<_, String>>()?;
-let folder = entry["cwd"].as_str().map(|folder| folder.strip_prefix('~').map_or(folder.to_owned(), |rest| format!("${{userHome}}{rest}")));
-                Ok(Server::Command {
-                    words,
-                    env,
-                    folder: self.folder.join(
-                        folder.map(|folder| self.references(&folder).0)
-                            .unwrap_or_default(),
-                    ),
-                })
-            }
-            (None, Some(url)) => {
-                let mut url = self.references(url);
-                if looks_secret(&url.literal()) { if url.has_variable() { return Err(mixed("url")); }
-                    url = self.take_out("URL", "url", &url.0);
-                }
-                let headers: BTreeMap<_, _> = pairs("headers")
-                    .into_iter()
-                    .map(|(name, value)| Ok((name.clone(), self.setting(&name, "headers", &value)?))).collect::<Result<_, String>>()?;
-                Ok(Server::Http { url, headers })
-            }
+        if let Some(cause) = left_out(entry) {
+            return Err(cause.to_owned());
+        }
+        let url = entry["url"].as_str().or(entry["serverUrl"].as_str());
+        match (entry["command"].as_str(), url) {
+            (Some(program), _) => Ok(Server::Command {
+                words: self.words(program, &entry["args"])?,
+                env: self.settings(entry, "env")?,
+                folder: self.working_folder(entry["cwd"].as_str().unwrap_or_default())?,
+            }),
+            (None, Some(url)) => Ok(Server::Http {
+                url: self.url(url)?,
+                headers: self.settings(entry, "headers")?,
+            }),
             (None, None) => Err("it has neither `command` nor `url`".into()),
         }
+    }
+
+    fn words(&mut self, program: &str, arguments: &Value) -> Result<Vec<Template>, String> {
+        let arguments = arguments.as_array().into_iter().flatten().map(plain);
+        let written = [program.to_owned()].into_iter().chain(arguments);
+        let mut words: Vec<_> = written.map(|word| self.references(&word)).collect();
+        for at in 0..words.len() {
+            let parts =
+                secret_start(&words, at).and_then(|start| words[at].0.split_at_checked(start));
+            let Some((kept, secret)) = parts else {
+                continue;
+            };
+            let place = format!("argument {at}");
+            if words[at].has_variable() {
+                return Err(mixed(&place));
+            }
+            let variable = self.take_out(&format!("ARG{at}"), &place, secret);
+            words[at] = Template(format!("{kept}{}", variable.0));
+        }
+        Ok(words)
+    }
+
+    fn url(&mut self, written: &str) -> Result<Template, String> {
+        let url = self.references(written);
+        match (looks_secret(&url.literal()), url.has_variable()) {
+            (false, _) => Ok(url),
+            (true, false) => Ok(self.take_out("URL", "url", &url.0)),
+            (true, true) => Err(mixed("url")),
+        }
+    }
+
+    fn working_folder(&mut self, written: &str) -> Result<PathBuf, String> {
+        let folder = match written.strip_prefix('~') {
+            Some(rest) => self.references(&format!("${{userHome}}{rest}")),
+            None => self.references(written),
+        };
+        match folder.has_variable() {
+            true => Err("its `cwd` has a variable; write the folder out".into()),
+            false => Ok(self.folder.join(folder.0)),
+        }
+    }
+
+    fn settings(
+        &mut self,
+        entry: &Value,
+        block: &str,
+    ) -> Result<BTreeMap<String, Template>, String> {
+        let members = entry[block].as_object().into_iter().flatten();
+        members
+            .map(|(name, value)| Ok((name.clone(), self.setting(name, block, &plain(value))?)))
+            .collect()
     }
 
     /// Only a value that plainly is no secret is kept: a path, a small number, a short word.
@@ -291,6 +296,39 @@ let folder = entry["cwd"].as_str().map(|folder| folder.strip_prefix('~').map_or(
 
 fn mixed(place: &str) -> String {
     format!(
-        "its {place} has a variable beside what seems to be a secret; put the secret in a variable too"
+        "its {place} has a variable beside what seems to be a secret; put the secret in a \
+         variable too"
     )
+}
+
+fn plain(value: &Value) -> String {
+    value.as_str().map_or(value.to_string(), str::to_owned)
+}
+
+/// Why an entry is not imported, whatever its values.
+fn left_out(entry: &Value) -> Option<&'static str> {
+    let has_some = |key: &&str| entry[key].as_array().is_some_and(|tools| !tools.is_empty());
+    let program = entry["command"].as_str().map(Path::new);
+    if entry["disabled"] == true || entry["enabled"] == false {
+        Some("it is disabled")
+    } else if ["disabledTools", "excludeTools", "includeTools"]
+        .iter()
+        .any(has_some)
+    {
+        Some(
+            "it switches some tools off; list those under `deny` in config.toml, and take the \
+             list out of the entry",
+        )
+    } else if entry["type"] == "sse" {
+        Some("it uses the older SSE transport, not Streamable HTTP")
+    } else if entry.get("envFile").is_some() {
+        Some("it has an `envFile`; move those variables into its `env`")
+    } else if program
+        .and_then(Path::file_stem)
+        .is_some_and(|name| name == "schemarouter")
+    {
+        Some("it is SchemaRouter itself")
+    } else {
+        None
+    }
 }

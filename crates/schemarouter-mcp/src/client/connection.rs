@@ -1,4 +1,4 @@
-//! One session with a server. `rmcp`'s types end here and in the two modules that use it.
+//! One session with a server, over `rmcp`.
 
 use std::{
     collections::{BTreeMap, HashMap},

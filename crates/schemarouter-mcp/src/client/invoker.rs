@@ -91,8 +91,15 @@ impl McpInvoker {
         {
             return Ok(session.connection.clone());
         }
-        Err(Error::new(ErrorCode::StaleBinding, format!("`{route}` has changed on its server since it was approved"))
-            .with_hint(format!("the user can review it with `schemarouter refresh {0}`, and approve it with `refresh {0} --accept`", route.tool)))
+        Err(Error::new(
+            ErrorCode::StaleBinding,
+            format!("`{route}` has changed on its server since it was approved"),
+        )
+        .with_hint(format!(
+            "the user can review it with `schemarouter refresh {0}`, and approve it with `refresh \
+             {0} --accept`",
+            route.tool
+        )))
     }
 }
 

@@ -115,8 +115,17 @@ impl Hub {
             .split_once('/')
             .is_some_and(|(owner, model)| is_part(owner) && is_part(model))
         {
-            return Err(Error::new(ErrorCode::Usage, format!("`{}` is neither a folder that exists nor the name of a model", excerpt(name, 120)))
-                .with_hint("give `default`, `multilingual`, a name on the hub such as `intfloat/e5-small-v2`, or a folder"));
+            return Err(Error::new(
+                ErrorCode::Usage,
+                format!(
+                    "`{}` is neither a folder that exists nor the name of a model",
+                    excerpt(name, 120)
+                ),
+            )
+            .with_hint(
+                "give `default`, `multilingual`, a name on the hub such as \
+                 `intfloat/e5-small-v2`, or a folder",
+            ));
         }
         let cached = self
             .cache

@@ -6,7 +6,7 @@ use std::{
     path::{Path, PathBuf},
 };
 
-use schemarouter_core::{Error, ErrorCode, Json, Result};
+use schemarouter_core::{Error, ErrorCode, Fingerprint, Json, Result};
 use serde::{Deserialize, Serialize};
 use sha2::{Digest, Sha256};
 
@@ -109,7 +109,7 @@ impl LocalModel {
             let manifest = Manifest {
                 format: FORMAT,
                 name: name.to_owned(),
-                sha256: hexadecimal(&digests.finalize()),
+                sha256: Fingerprint(digests.finalize().into()).to_string(),
                 bytes,
                 dimensions,
             };
@@ -177,12 +177,8 @@ pub(super) fn sha256(path: &Path) -> std::io::Result<String> {
         (fs_err::File::open(path)?, Sha256::new(), vec![0; 1 << 20]);
     loop {
         match file.read(&mut buffer)? {
-            0 => return Ok(hexadecimal(&digest.finalize())),
+            0 => return Ok(Fingerprint(digest.finalize().into()).to_string()),
             length => digest.update(&buffer[..length]),
         }
     }
-}
-
-fn hexadecimal(bytes: &[u8]) -> String {
-    bytes.iter().map(|byte| format!("{byte:02x}")).collect()
 }

@@ -1,12 +1,12 @@
 //! An operation's request body and successful responses.
 
 use schemarouter_core::{BodyPresence, BodySpec, Schema, Shape, Tree, Types};
-use schemarouter_http::{header::HeaderValue, is_json};
+use schemarouter_http::{essence, header::HeaderValue, is_json};
 
 use super::Importer;
 use crate::{
     model::{Content, Flaw, Media, Operation},
-    wire::{Encoding, FORM, JSON, MULTIPART, Wire, essence},
+    wire::{Encoding, FORM, JSON, MULTIPART, Wire},
 };
 
 impl<'a> Importer<'a> {
@@ -40,7 +40,8 @@ impl<'a> Importer<'a> {
                 self.flaws.push(Flaw::at(
                     &operation.place,
                     format!(
-                        "a `{media_type}` body is not built from arguments; give its text as `body`"
+                        "a `{media_type}` body is not built from arguments; give its text as \
+                         `body`"
                     ),
                 ));
             }

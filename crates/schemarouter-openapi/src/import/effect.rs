@@ -111,7 +111,8 @@ pub(super) fn classify(operation: &Operation<'_>, flaws: &mut Vec<Flaw>) -> Effe
             None => Effect::ReadOnly,
             Some(verb) => {
                 let message = format!(
-                    "it is a {} whose action is `{verb}`, so it is unclassified; `effect` in config.toml settles that",
+                    "it is a {} whose action is `{verb}`, so it is unclassified; `effect` in \
+                     config.toml settles that",
                     operation.method
                 );
                 flaws.push(Flaw::at(&operation.place, message));
@@ -120,6 +121,19 @@ pub(super) fn classify(operation: &Operation<'_>, flaws: &mut Vec<Flaw>) -> Effe
         },
         _ => Effect::Mutating,
     }
+}
+
+/// The listed verb that `word` is a form of: `stop`, `stops`, `flushes`, `modifies`.
+fn known_verb(word: &str) -> Option<String> {
+    let endings = [("", ""), ("s", ""), ("es", ""), ("ies", "y")];
+    endings
+        .into_iter()
+        .filter_map(|(ending, plain)| Some([word.strip_suffix(ending)?, plain].concat()))
+        .find(|verb| {
+            [CHANGES, LIKELY_CHANGES, READS]
+                .iter()
+                .any(|verbs| verbs.contains(&verb.as_str()))
+        })
 }
 
 fn changing_verb(operation: &Operation<'_>) -> Option<String> {
@@ -140,12 +154,7 @@ fn changing_verb(operation: &Operation<'_>) -> Option<String> {
         .next()
         .unwrap_or_default(),
     );
-    let prose_verb = prose.first().map(|verb| {
-        verb.strip_suffix('s')
-            .filter(|_| verb != "dismiss")
-            .unwrap_or(verb)
-            .to_owned()
-    });
+    let prose_verb = prose.first().and_then(|word| known_verb(word));
     // The last literal segment, or its last dotted part: `/users/{id}/delete`, `/auth.revoke`, `/#Action=DeleteQueue`.
     let segments = operation.path.split(['/', '.', ':', '=']).rev();
     let mut literal = segments.filter(|part| {

@@ -111,7 +111,8 @@ impl<'a> Importer<'a> {
             Location::Header if is_protocol_header(name) => {}
             Location::Header if is_authority_header(name) => {
                 let message = format!(
-                    "the header `{name}` carries authority, so no argument sets it; `--header-env {name}=VARIABLE` does"
+                    "the header `{name}` carries authority, so no argument sets it; `--header-env \
+                     {name}=VARIABLE` does"
                 );
                 if self
                     .notes

@@ -207,7 +207,8 @@ impl<'a> Description<'a> {
                 parts += operation.parts();
                 if parts > MAX_PARTS {
                     let message = format!(
-                        "it has more than {MAX_PARTS} operations, parameters and media types in all"
+                        "it has more than {MAX_PARTS} operations, parameters and media types in \
+                         all"
                     );
                     return Err(Error::new(ErrorCode::LimitExceeded, message));
                 }
@@ -310,7 +311,12 @@ impl<'a> Description<'a> {
             )
         };
         // Beside other statuses, `default` describes errors.
-        let is_alone = |status: &str| status == "default" && responses.node.members().count() == 1;
+        let statuses = responses
+            .node
+            .members()
+            .filter(|(key, _)| !key.starts_with("x-"))
+            .count();
+        let is_alone = |status: &str| status == "default" && statuses == 1;
         let successes = responses
             .members()
             .filter(|(status, _)| is_success(status) || is_alone(status));

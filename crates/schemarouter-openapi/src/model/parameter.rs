@@ -35,12 +35,20 @@ impl<'a> Description<'a> {
             ("cookie", "cookie") => Some((Location::Cookie, Style::Cookie)),
             _ => None,
         };
-        let found = newer.or_else(|| typed(stated_location, stated_style)).or_else(|| {
-            let usual = typed(stated_location, "")?;
-            let style = excerpt(stated_style, 40);
-            flaws.push(Flaw::at(place, format!("`{name}` cannot have the style `{style}` in the {stated_location}, so it has the usual one")));
-            Some(usual)
-        });
+        let found = newer
+            .or_else(|| typed(stated_location, stated_style))
+            .or_else(|| {
+                let usual = typed(stated_location, "")?;
+                let style = excerpt(stated_style, 40);
+                flaws.push(Flaw::at(
+                    place,
+                    format!(
+                        "`{name}` cannot have the style `{style}` in the {stated_location}, so it \
+                         has the usual one"
+                    ),
+                ));
+                Some(usual)
+            });
         let Some((location, style)) = found.filter(|_| !name.is_empty()) else {
             flaws.push(Flaw::at(
                 place,

@@ -3,9 +3,10 @@
 use std::collections::BTreeMap;
 
 use schemarouter_core::{Location, Tree, schema::Place};
+use schemarouter_http::essence;
 
 use super::{Body, Content, Description, Flaw, Media, Parameter, parameter::typed};
-use crate::wire::{Encoding, FORM, JSON, MULTIPART, Style, essence};
+use crate::wire::{Encoding, FORM, JSON, MULTIPART, Style};
 
 impl<'a> Description<'a> {
     pub(super) fn swagger_input(

@@ -1,10 +1,10 @@
 //! A call's body: JSON, a form, multipart, or bytes as they are.
 
 use schemarouter_core::{Invocation, Json, JsonKind, Location, Result, Shape};
-use schemarouter_http::{Body, Part, is_json};
+use schemarouter_http::{Body, Part, essence, is_json};
 
 use super::{invalid, style::Writer};
-use crate::wire::{Encoding, FORM, JSON, MULTIPART, Wire, essence};
+use crate::wire::{Encoding, FORM, JSON, MULTIPART, Wire};
 
 const BYTES: &str = "application/octet-stream";
 

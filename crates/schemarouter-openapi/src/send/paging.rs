@@ -197,6 +197,8 @@ impl<'t> Facts<'t> {
         let cursors = self.members.iter().filter(|(name, value)| {
             (name.starts_with("next") || CURSORS.contains(&name.as_str()))
                 && matches!(value.kind(), JsonKind::String | JsonKind::Number)
+// Numbered cursors say with a zero that nothing follows.
+&& (value.plain() != "0" || self.more == Some(true))
         });
         let mut cursors: Vec<_> = cursors.collect();
         cursors.sort_by_key(|(name, _)| !name.starts_with("next"));

@@ -1,10 +1,10 @@
 //! A call's URL. An argument stays inside its own path segment or query pair.
 
 use schemarouter_core::{Location, Result};
-use schemarouter_http::{Url, encode, is_json};
+use schemarouter_http::{Url, encode, essence, is_json};
 
 use super::{Argument, body::form, invalid, style::Writer};
-use crate::wire::{FORM, Style, Wire, essence, split_path_key, variables};
+use crate::wire::{FORM, Style, Wire, split_path_key, variables};
 
 pub(super) fn build(
     base: &Url,

@@ -10,8 +10,9 @@ use crate::api::{one, read, read_bytes};
 
 const JSON: &str = r#"{"openapi": "3.0.3", "paths": {"/국가": {"get": {"summary": "Lists 国 🌍",
   "responses": {"200": {"content": {"application/json": {"schema": {"type": "string", "enum": ["NO", "on", "2026-01-01"]}}}}}}}}}"#;
-const YAML: &str = "# A comment\npaths:\n  /국가:\n    get:\n      responses:\n        200:\n          content:\n            application/json:\n              \
-  schema: {enum: [NO, on, 2026-01-01], type: string}\n      summary: >-\n        Lists\n        国 🌍\nopenapi: 3.0.3\n";
+const YAML: &str = "# A comment\npaths:\n  /국가:\n    get:\n      responses:\n        200:\n          \
+     content:\n            application/json:\n              schema: {enum: [NO, on, 2026-01-01], \
+     type: string}\n      summary: >-\n        Lists\n        国 🌍\nopenapi: 3.0.3\n";
 
 async fn fingerprint(bytes: impl AsRef<[u8]>) -> Fingerprint {
     Tool::new(

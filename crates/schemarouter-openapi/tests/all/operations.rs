@@ -102,6 +102,25 @@ async fn the_method_decides_the_effect_and_words_only_lower_it() {
 }
 
 #[tokio::test]
+async fn a_summarys_verb_counts_in_the_third_person() {
+    let changes = ["Modifies", "Flushes", "Dismisses", "Dismiss", "Applies"];
+    let changes = changes.map(|verb| ("/it", verb, Effect::Unclassified));
+    let reads = ["Fetches", "Queries"].map(|verb| ("/merge", verb, Effect::ReadOnly));
+    for (path, verb, effect) in changes.into_iter().chain(reads) {
+        let spec = import(json!({path: {"get": {"summary": format!("{verb} it")}}})).await;
+        assert_eq!(spec.endpoints[0].effect, effect, "{verb}");
+    }
+}
+
+#[tokio::test]
+async fn an_extension_beside_a_lone_default_response_leaves_it_the_reply() {
+    let content = json!({"application/json": {"schema": {"type": "object"}}});
+    let responses = json!({"default": {"content": content}, "x-note": 1});
+    let spec = import(json!({"/it": {"get": {"responses": responses}}})).await;
+    assert!(spec.endpoints[0].output.is_some());
+}
+
+#[tokio::test]
 async fn an_odd_operation_costs_the_others_nothing() {
     let odd = json!([{"name": "q", "in": "query", "style": "matrix", "schema": {"pattern": "(["}}, {"$ref": "#/nowhere"}, {"in": "nowhere"}, 7]);
     let spec = import(json!({"/fine": {"get": {}}, "/odd": {"get": {"parameters": odd, "responses": 3}, "put": "text"}})).await;

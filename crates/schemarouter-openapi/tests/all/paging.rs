@@ -96,6 +96,8 @@ async fn each_way_of_paging_is_announced_and_followed() {
 async fn a_last_page_or_a_single_record_has_no_next() {
     for reply in [
         json!({"data": [], "next_cursor": ""}),
+        json!({"data": [1], "next_cursor": 0}),
+        json!({"data": [1], "next_page": "0"}),
         json!({"data": [1], "has_more": false, "next_cursor": "c"}),
         json!({"data": [1], "meta": {"has_more": false}, "next": "?page=2"}),
         json!({"data": {"items": [1], "has_more": false, "next_cursor": "c"}}),

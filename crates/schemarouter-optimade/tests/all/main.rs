@@ -113,9 +113,10 @@ async fn another_major_version_is_refused() {
 }
 
 #[tokio::test]
-async fn only_an_explicit_false_cancels_a_next_link() {
+async fn only_an_explicit_false_cancels_a_next_link_and_surplus_warnings_are_counted() {
     for (more, has_next) in [(json!(false), false), (json!(1), true), (json!(null), true)] {
-        let found = json!({"data": [], "meta": {"more_data_available": more}, "links": {"next": "?page_offset=1"}});
+        let mut found = json!({"data": [], "meta": {"more_data_available": more}, "links": {"next": "?page_offset=1"}});
+        found["meta"]["warnings"] = json!(vec![json!({"detail": "slow"}); 23]);
         let server = serving(&[
             ("/v1/info", info(false)),
             ("/v1/info/structures", json!({"data": {"properties": {}}})),
@@ -134,5 +135,20 @@ async fn only_an_explicit_false_cancels_a_next_link() {
             .run(&tool, &[call], &RunOptions::default())
             .await;
         assert_eq!(run.results[0].next_page.is_some(), has_next, "{more}");
+        assert_eq!(
+            run.results[0].warnings[20],
+            "the provider gives 3 more warnings"
+        );
+    }
+}
+
+#[tokio::test]
+async fn too_many_entry_types_are_refused_and_not_cut() {
+    for (count, is_read) in [(100, true), (101, false)] {
+        let mut info = info(false);
+        let types: Vec<_> = (0..count).map(|number| format!("type{number}")).collect();
+        info["data"]["attributes"]["entry_types_by_format"]["json"] = json!(types);
+        let server = serving(&[("/v1/info", info)]).await;
+        assert_eq!(read(&server).await.is_ok(), is_read);
     }
 }

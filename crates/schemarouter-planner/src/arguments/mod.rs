@@ -114,13 +114,7 @@ impl<'a> Grounder<'a> {
 
     pub(crate) fn ground(&mut self, wanted: &PlanRequest, weights: &Weights) -> Grounded {
         // The route's own name is no value, although it may look like `owner/name`.
-        let route = self.endpoint.route();
-        let names_route = |text: &str| {
-            text.contains('/')
-                && text.strip_suffix(&route.endpoint).is_some_and(|tool| {
-                    tool.is_empty() || tool.strip_suffix('.') == Some(route.tool.as_str())
-                })
-        };
+        let names_route = |text: &str| text.contains('/') && self.is_own_name(text);
         let mut grounded = Grounded {
             is_taken: self
                 .request
@@ -286,7 +280,10 @@ impl<'a> Grounder<'a> {
             .map(text)
             .collect();
         if self.request.has_unread_values {
-            unused.push("values after the first 400 words".to_owned());
+            unused.push(format!(
+                "values after the first {} words",
+                crate::request::MAX_READ_TOKENS
+            ));
         }
         unused
     }

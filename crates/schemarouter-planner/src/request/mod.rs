@@ -25,7 +25,7 @@ use crate::{
 /// Of a longer request, only this many different stems are searched for: the most telling.
 const MAX_STEMS: usize = 64;
 /// Values and clauses are read from this many tokens; later ones only add words.
-const MAX_READ_TOKENS: usize = 400;
+pub(crate) const MAX_READ_TOKENS: usize = 400;
 
 #[derive(Debug)]
 pub(crate) struct Request<'q> {

@@ -6,7 +6,9 @@ use serde_json::json;
 use crate::desk::{Desk, TRACKER, tool, tracker};
 
 fn requests() -> impl Strategy<Value = String> {
-    let words = "list|delete|issues?|in|of|and|not|open|then|how|don't|acme/app|#4|12|March|1st|2026|since|state=|title|PRs|Ada|날씨를|é|Si|than|between|or|3-day|[\"'`,.?:=/@#“”-]|\\PC{1,4}";
+    let words = "list|delete|issues?|in|of|and|not|open|then|how|don't|acme/app|#\
+         4|12|March|1st|2026|since|state=|title|PRs|Ada|날씨를|é|Si|than|between|or|3-day|[\"'`,.?\
+         :=/@#“”-]|\\PC{1,4}";
     prop::collection::vec((words, " ?"), 1..12).prop_map(|parts| {
         parts
             .into_iter()

@@ -171,8 +171,8 @@ class SchemaRouter(Registering, Planning, Running):
             return
         finally:
             self._session.engine.close()
-        for store in self._owned:
-            store.close()
+            for store in self._owned:
+                store.close()
 
     def __enter__(self) -> "SchemaRouter":
         return self

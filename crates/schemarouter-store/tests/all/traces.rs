@@ -132,7 +132,12 @@ async fn no_flush_succeeds_until_a_failed_group_is_on_disk() {
     let path = folder.path().join("t");
     let (store, run) = (SqliteTraces::open(&path).unwrap(), RunId("1".into()));
     let other = rusqlite::Connection::open(&path).unwrap();
-    other.execute_batch("CREATE TRIGGER refuse BEFORE INSERT ON events BEGIN SELECT RAISE(ABORT, 'no room'); END").unwrap();
+    other
+        .execute_batch(
+            "CREATE TRIGGER refuse BEFORE INSERT ON events BEGIN SELECT RAISE(ABORT, 'no room'); \
+             END",
+        )
+        .unwrap();
     store.append(events(1).remove(0));
     assert_eq!(store.events(&run).unwrap(), []);
     assert!(store.flush().await.is_err());
@@ -148,7 +153,12 @@ async fn a_backlog_that_cannot_be_written_is_given_up_and_reported_once() {
     let path = folder.path().join("t");
     let store = SqliteTraces::open(&path).unwrap();
     let other = rusqlite::Connection::open(&path).unwrap();
-    other.execute_batch("CREATE TRIGGER refuse BEFORE INSERT ON events BEGIN SELECT RAISE(ABORT, 'no room'); END").unwrap();
+    other
+        .execute_batch(
+            "CREATE TRIGGER refuse BEFORE INSERT ON events BEGIN SELECT RAISE(ABORT, 'no room'); \
+             END",
+        )
+        .unwrap();
     (0..=65_536).for_each(|_| store.append(events(1).remove(0)));
     assert_eq!(store.totals().unwrap().runs, 0);
     other.execute_batch("DROP TRIGGER refuse").unwrap();

@@ -347,7 +347,7 @@ fn read<T: DeserializeOwned>(input: &Json) -> Result<T> {
     let mut input = serde_json::Deserializer::from_str(input.text());
     serde_path_to_error::deserialize(&mut input).map_err(|error| {
         let cause = error.inner().to_string();
-        let cause = cause.split(" at line ").next().unwrap_or_default();
+        let cause = schemarouter_core::json::without_place(&cause);
         Error::new(ErrorCode::Usage, format!("in `{}`: {cause}", error.path()))
             .with_hint("a route's own arguments go inside `arguments`")
     })

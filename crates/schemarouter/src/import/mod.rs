@@ -112,8 +112,7 @@ impl Router {
                 let expected = earlier.map_or(Expected::Absent, |record| {
                     Expected::Revision(record.revision)
                 });
-                self.put(tool, registration, expected)
-                    .map(|record| Added::new(record, tool))
+                self.register(tool, registration, expected)
             }
         };
         Ok(Copied {

@@ -14,7 +14,8 @@ use super::{
 
 /// How a warning ends that says that a model was asked, and gave no usable answer.
 pub const FELL_BACK: &str = "the planner's own choice stands";
-const MODEL_HINT: &str = "say more, or name a route; `schemarouter model install` adds a model that understands everyday wording";
+const MODEL_HINT: &str = "say more, or name a route; `schemarouter model install` adds a model \
+                          that understands everyday wording";
 
 /// What a search found.
 #[derive(Debug, Clone, PartialEq, Serialize)]

@@ -62,7 +62,8 @@ impl Router {
         {
             return Err(Error::new(
                 ErrorCode::Model,
-                "its vectors are not as long as the stored ones, so it is another model under the same name",
+                "its vectors are not as long as the stored ones, so it is another model under the \
+                 same name",
             ));
         }
         Ok(Some(Heard { phrases, vectors }))

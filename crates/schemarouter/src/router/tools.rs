@@ -27,6 +27,11 @@ pub enum IfExists {
 }
 
 impl IfExists {
+    /// The meaning of a `replace` flag.
+    pub fn replace_if(replace: bool) -> Self {
+        if replace { Self::Replace } else { Self::Refuse }
+    }
+
     fn expected(self) -> Expected {
         match self {
             Self::Refuse => Expected::Absent,
@@ -104,16 +109,15 @@ impl Router {
             refresh: imported.refresh,
         };
         let tool = Tool::new(imported.spec)?;
-        let record = self.put(&tool, registration, if_exists.expected())?;
-        self.0.local.write().remove(&record.key);
+        let added = self.register(&tool, registration, if_exists.expected())?;
         // The tool is added either way, and a plan that cannot get its vectors says so.
         if self.0.models.embedder.is_some()
             && let Ok(snapshot) = self.snapshot()
-            && let Ok(loaded) = snapshot.tool(&record.key)
+            && let Ok(loaded) = snapshot.tool(&added.tool)
         {
             self.meanings_of(loaded).await.ok();
         }
-        Ok(Added::new(record, &tool))
+        Ok(added)
     }
 
     /// Registers a Rust function as a tool, and binds it.
@@ -227,8 +231,14 @@ impl Router {
             adapter, refresh, ..
         } = &before.registration;
         let settings = refresh.as_ref().ok_or_else(|| {
-            Error::new(ErrorCode::Usage, format!("no source is stored for `{key}`: it came from a program, or from a URL with a secret in it"))
-                .with_hint("add it again with `--replace`")
+            Error::new(
+                ErrorCode::Usage,
+                format!(
+                    "no source is stored for `{key}`: it came from a program, or from a URL with \
+                     a secret in it"
+                ),
+            )
+            .with_hint("add it again with `--replace`")
         })?;
         let imported = self
             .0
@@ -277,7 +287,19 @@ impl Router {
         })
     }
 
-    pub(crate) fn put(
+    /// Stores a tool in the place of any earlier one, whose invoker goes with it.
+    pub(crate) fn register(
+        &self,
+        tool: &Tool,
+        registration: Registration,
+        expected: Expected,
+    ) -> Result<Added> {
+        let record = self.put(tool, registration, expected)?;
+        self.0.local.write().remove(&record.key);
+        Ok(Added::new(record, tool))
+    }
+
+    fn put(
         &self,
         tool: &Tool,
         registration: Registration,

@@ -266,7 +266,11 @@ async fn models_see_nothing_that_is_denied_withheld_or_the_callers_own() {
         by_analyzer.lock().push_str(Json::of(request)?.text());
         Ok(Analysis::default())
     };
-    let config = Config::parse("policy.deny = ['*.pulls/*']\n[[route]]\nmatch = 'tracker.*'\nwithhold = ['user.login', 'login']").unwrap();
+    let config = Config::parse(
+        "policy.deny = ['*.pulls/*']\n[[route]]\nmatch = 'tracker.*'\nwithhold = ['user.login', \
+         'login']",
+    )
+    .unwrap();
     let policy = DecisionPolicy {
         field_selection: true,
         evidence_sufficiency: true,

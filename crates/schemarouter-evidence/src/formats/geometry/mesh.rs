@@ -38,7 +38,8 @@ fn read_binary_stl(source: &Source, count: &[u8], elements: &mut Elements) -> Re
     let length = STL_HEADER_BYTES.saturating_add(triangles.saturating_mul(STL_TRIANGLE_BYTES));
     if source.bytes.len() != length {
         return Err(invalid(format!(
-            "it is no whole binary STL file: {triangles} triangles take {length} bytes, and it has {}",
+            "it is no whole binary STL file: {triangles} triangles take {length} bytes, and it \
+             has {}",
             source.bytes.len()
         )));
     }

@@ -22,11 +22,15 @@ pub(crate) fn of_structures<'a>(value: &Json) -> Result<Prepared<'a>> {
 fn add(entry: &Json, elements: &mut Elements) -> Result<()> {
     let attributes = entry.get("attributes").unwrap_or_else(|| entry.clone());
     let list = |name: &str| {
-        attributes.get(name).and_then(|list| list.items()).ok_or_else(|| {
-            invalid(format!("it has no `{name}`")).with_hint(
-                "ask for the fields `cartesian_site_positions`, `species_at_sites` and `lattice_vectors`",
-            )
-        })
+        attributes
+            .get(name)
+            .and_then(|list| list.items())
+            .ok_or_else(|| {
+                invalid(format!("it has no `{name}`")).with_hint(
+                    "ask for the fields `cartesian_site_positions`, `species_at_sites` and \
+                     `lattice_vectors`",
+                )
+            })
     };
     let (positions, species) = (list("cartesian_site_positions")?, list("species_at_sites")?);
     if positions.len() != species.len() {

@@ -114,7 +114,10 @@ impl Remarks {
                 format!("line {line} was taken for the header; if it is data, pass `header_row` 0")
             }),
             self.doubtful_row.map(|line| {
-                format!("line {line} was taken for data; if it holds units or names, pass `units_row` or `header_row` {line}")
+                format!(
+                    "line {line} was taken for data; if it holds units or names, pass `units_row` \
+                     or `header_row` {line}"
+                )
             }),
             counted("rows without any value were passed over", self.blank_rows),
             counted(
@@ -223,7 +226,10 @@ impl Header {
         Err(match unnamed.filter(|_| cells.len() == self.width) {
             Some(column) => self.doubted(
                 scanner,
-                format!("line {line} has a value in column {column}, which the header on line {header_line} does not name"),
+                format!(
+                    "line {line} has a value in column {column}, which the header on line \
+                     {header_line} does not name"
+                ),
                 "give each column a name of its own",
             ),
             None => self.doubted(
@@ -233,8 +239,8 @@ impl Header {
                     cells.len(),
                     self.width
                 ),
-                "mend that line: a cell that holds the separator is quoted, with no space before the quote; \
-                 or pass the right `delimiter` or `header_row`",
+                "mend that line: a cell that holds the separator is quoted, with no space before \
+                 the quote; or pass the right `delimiter` or `header_row`",
             ),
         })
     }
@@ -296,7 +302,11 @@ fn check_quotes(scanner: &Scanner<'_>, is_spaced: bool) -> Result<()> {
         return Ok(());
     }
     let line = scanner.line();
-    Err(invalid(format!("line {line} has a quoted cell that is not closed where it ends")).with_hint(
-        "write a quote inside a cell as two, or pass `literal_quotes` if no cell is quoted, or the right `delimiter`",
+    Err(invalid(format!(
+        "line {line} has a quoted cell that is not closed where it ends"
+    ))
+    .with_hint(
+        "write a quote inside a cell as two, or pass `literal_quotes` if no cell is quoted, or \
+         the right `delimiter`",
     ))
 }

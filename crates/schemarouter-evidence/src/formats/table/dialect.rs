@@ -66,8 +66,8 @@ pub(super) fn choose(text: &str, reading: &Reading) -> Result<(Dialect, usize)> 
                 "line {line} has one cell, and line {other} has several"
             ))
             .with_hint(format!(
-                "if the header is on line {other}, pass `header_row` {other}; \
-                     for a single column, pass a `delimiter` that its cells do not hold"
+                "if the header is on line {other}, pass `header_row` {other}; for a single \
+                 column, pass a `delimiter` that its cells do not hold"
             ))),
             None => Ok((dialect(b','), from)),
         },

@@ -70,7 +70,8 @@ impl Numbers {
         match self.mark {
             _ if !is_number(&bare) => None,
             None if may_group_thousands(cell) => Some(
-                "in a table like this the point may group thousands; pass `decimal` \".\" if it does not",
+                "in a table like this the point may group thousands; pass `decimal` \".\" if it \
+                 does not",
             ),
             None | Some(DecimalMark::Point) if has_decimal_comma(cell) => {
                 Some("pass `decimal` \",\" if that is a decimal comma")

@@ -47,12 +47,8 @@ pub(crate) fn of_records<'a>(
     let (text, cuts) =
         write(&rows, columns.len(), &mut survey).map_err(|cause| invalid(cause.to_string()))?;
     // A field path sees through lists, so it has the pointer's names without its indices.
-    let steps = pointer
-        .split('/')
-        .skip(1)
-        .filter(|step| step.parse::<usize>().is_err());
-    let above: Vec<String> = steps
-        .map(|step| step.replace("~1", "/").replace("~0", "~"))
+    let above: Vec<String> = schemarouter_core::json::steps(&pointer)
+        .filter(|step| step.parse::<usize>().is_err())
         .collect();
     let unit = |column: &FieldPath| {
         let path: FieldPath = above.iter().chain(column.keys()).collect();
