@@ -84,9 +84,10 @@ def description(summary="List the flow readings of the river"):
         "site": {"type": "object", "properties": {"name": {"type": "string"}}},
     }
     readings = {"type": "array", "items": {"type": "object", "properties": fields}}
+    note = {"name": "note", "in": "query", "schema": {"type": "string"}}
     paths = {
         "/readings": {
-            "get": answering("listReadings", summary, readings),
+            "get": answering("listReadings", summary, readings) | {"parameters": [note]},
             "post": answering("createReading", "Create a reading", {}),
         },
         "/salt": {"get": answering("getSalt", "Get the salt crystal", {})},

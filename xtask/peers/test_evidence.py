@@ -102,9 +102,12 @@ def test_the_service_runs_through_the_gate(requests, agent):
 
 
 def test_a_run_names_what_does_not_fit_its_reply(requests, agent):
-    replies = [agent("run", query="list the flow readings", max_bytes=n) for n in (700, 60000)]
-    small, whole = (reply["results"][0] for reply in replies)
-    assert small["left_out"] and "left_out" not in whole
+    def result(note):
+        run = agent("run", route="river.listReadings", arguments={"note": note})
+        return run["results"][0]
+
+    assert "left_out" not in result("short")
+    assert result("long" * 2500)["left_out"] == ["arguments"]
 
 
 def test_a_write_is_reported_even_if_it_cannot_be_kept(schemarouter, requests, folder):

@@ -138,7 +138,12 @@ fn pattern(secret: &str) -> String {
             '\u{c}' => r"|\\+f",
             _ => "",
         };
-        write!(pattern, r"(?:\\*{literal}|(?i:{percent}|{unicode}|&#x0*{code:x};|&#0*{code};|&(?:amp|apos|lt|gt|quot);){brief})").unwrap_or_default();
+        let entity = format!("&#x0*{code:x};|&#0*{code};|&(?:amp|apos|lt|gt|quot);");
+        write!(
+            pattern,
+            r"(?:\\*{literal}|(?i:{percent}|{unicode}|{entity}){brief})"
+        )
+        .unwrap_or_default();
     }
     pattern
 }

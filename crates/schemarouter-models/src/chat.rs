@@ -97,7 +97,10 @@ impl ChatModel for Chat {
         }: &'a Prompt,
     ) -> BoxFuture<'a, Result<String>> {
         Box::pin(async move {
-            let messages = json!([{"role": "system", "content": instructions}, {"role": "user", "content": data}]);
+            let messages = json!([
+                {"role": "system", "content": instructions},
+                {"role": "user", "content": data},
+            ]);
             let common = [
                 ("model", self.line.service.model.as_str().into()),
                 ("messages", messages.into()),

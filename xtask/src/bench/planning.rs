@@ -69,7 +69,12 @@ fn ratel(endpoints: &[&Endpoint], requests: &[PlanRequest]) -> Result<f64> {
                 )
             })
             .collect();
-        json!({"id": endpoint.route(), "name": spec.name, "description": format!("{} {}", spec.summary, spec.description), "input_schema": {"properties": properties}})
+        json!({
+            "id": endpoint.route(),
+            "name": spec.name,
+            "description": format!("{} {}", spec.summary, spec.description),
+            "input_schema": {"properties": properties},
+        })
     };
     let queries: Vec<&str> = requests
         .iter()

@@ -65,16 +65,23 @@ async fn one(Path(id): Path<String>) -> Result<impl IntoResponse, StatusCode> {
 }
 
 fn materials() -> impl Iterator<Item = Value> {
-    MATERIALS.into_iter().zip(1..).map(|((formula, crystal_system, band_gap, density), number)| {
-        let absorbance = |wavelength: u32| ((PLANCK_EV_NM / f64::from(wavelength) - band_gap).max(0.0).sqrt() * 1e3).round() / 1e3;
-        let spectrum = (200..=1100).step_by(25).map(|wavelength| json!({"wavelength": wavelength, "absorbance": absorbance(wavelength)}));
-        json!({
-            "id": format!("mat-{number}"),
-            "formula": formula,
-            "crystal_system": crystal_system,
-            "band_gap": band_gap,
-            "density": density,
-            "spectrum": spectrum.collect::<Value>(),
+    MATERIALS
+        .into_iter()
+        .zip(1..)
+        .map(|((formula, crystal_system, band_gap, density), number)| {
+            let absorbance = |wavelength: u32| {
+                let excess = PLANCK_EV_NM / f64::from(wavelength) - band_gap;
+                (excess.max(0.0).sqrt() * 1e3).round() / 1e3
+            };
+            let point = |at| json!({"wavelength": at, "absorbance": absorbance(at)});
+            let spectrum = (200..=1100).step_by(25).map(point);
+            json!({
+                "id": format!("mat-{number}"),
+                "formula": formula,
+                "crystal_system": crystal_system,
+                "band_gap": band_gap,
+                "density": density,
+                "spectrum": spectrum.collect::<Value>(),
+            })
         })
-    })
 }

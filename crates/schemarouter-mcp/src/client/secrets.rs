@@ -16,7 +16,13 @@ static NAMED: LazyLock<Option<Regex>> = LazyLock::new(|| {
 });
 /// The password of `user:password@`, a bearer token, or a UUID in a URL.
 static UNNAMED: LazyLock<Option<Regex>> = LazyLock::new(|| {
-    Regex::new(r"npm:|jsr:|[^:/@ ]*@sha256:|[[:word:]/]:([^ :@/]+)@|(?i-u:bearer) +([^ ]+)|://[^ ]*/([[:xdigit:]]{8}(?:-[[:xdigit:]]{4}){3}-[[:xdigit:]]{12})").ok()
+    let forms = [
+        r"npm:|jsr:|[^:/@ ]*@sha256:",
+        r"[[:word:]/]:([^ :@/]+)@",
+        r"(?i-u:bearer) +([^ ]+)",
+        r"://[^ ]*/([[:xdigit:]]{8}(?:-[[:xdigit:]]{4}){3}-[[:xdigit:]]{12})",
+    ];
+    Regex::new(&forms.join("|")).ok()
 });
 
 pub(super) fn is_secret_name(name: &str) -> bool {

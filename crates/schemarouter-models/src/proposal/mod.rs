@@ -148,7 +148,12 @@ pub async fn propose(model: &dyn ChatModel, title: &str, page: &str) -> Result<P
             format!("the model proposed no endpoint that the page bears out{why}"),
         ));
     }
-    let document = json!({"openapi": "3.1.0", "x-proposal": true, "info": {"title": title, "version": "proposal"}, "paths": paths});
+    let document = json!({
+        "openapi": "3.1.0",
+        "x-proposal": true,
+        "info": {"title": title, "version": "proposal"},
+        "paths": paths,
+    });
     Ok(Proposal {
         document: document.into(),
         endpoints,
@@ -232,9 +237,18 @@ impl Checker {
                 );
             }
         }
-        let mut described = json!({"summary": operation.summary, "x-quote": operation.quote, "parameters": parameters, "responses": {"200": {"description": ""}}});
+        let mut described = json!({
+            "summary": operation.summary,
+            "x-quote": operation.quote,
+            "parameters": parameters,
+            "responses": {"200": {"description": ""}},
+        });
         if !members.is_empty() {
-            described["requestBody"] = json!({"required": !required.is_empty(), "content": {"application/json": {"schema": {"type": "object", "properties": members, "required": required}}}});
+            let schema = json!({"type": "object", "properties": members, "required": required});
+            described["requestBody"] = json!({
+                "required": !required.is_empty(),
+                "content": {"application/json": {"schema": schema}},
+            });
         }
         // Prose seldom says whether fields come in a list or an envelope, so they are not made a schema to check replies by.
         let fields: BTreeMap<_, _> = fields

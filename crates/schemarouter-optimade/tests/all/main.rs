@@ -116,7 +116,9 @@ async fn another_major_version_is_refused() {
 async fn only_an_explicit_false_cancels_a_next_link_and_surplus_warnings_are_counted() {
     for (more, has_next) in [(json!(false), false), (json!(1), true), (json!(null), true)] {
         let mut found = json!({"data": [], "meta": {"more_data_available": more}, "links": {"next": "?page_offset=1"}});
-        found["meta"]["warnings"] = json!(vec![json!({"detail": "slow"}); 23]);
+        found["meta"]["warnings"] = (0..23)
+            .map(|at| json!({"detail": at.to_string()}))
+            .collect();
         let server = serving(&[
             ("/v1/info", info(false)),
             ("/v1/info/structures", json!({"data": {"properties": {}}})),

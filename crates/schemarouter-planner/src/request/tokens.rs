@@ -127,7 +127,13 @@ impl<'q> Lexer<'q> {
         let is_url = rest.get(..12).unwrap_or(rest).contains("://");
         let mut characters = rest.char_indices().peekable();
         let mut before = first;
-        let end = std::iter::from_fn(|| Some((characters.next()?, characters.peek().map_or(' ', |next| next.1)))).find(|&((_, this), next)| {
+        let with_next = || {
+            Some((
+                characters.next()?,
+                characters.peek().map_or(' ', |next| next.1),
+            ))
+        };
+        let end = std::iter::from_fn(with_next).find(|&((_, this), next)| {
             let is_inside_number = before.is_ascii_digit() && next.is_ascii_digit();
             before = this;
             match this {
@@ -135,8 +141,11 @@ impl<'q> Lexer<'q> {
                 '"' | '“' | '”' | '<' | '>' | '`' => true,
                 _ if is_url => false,
                 ',' => !is_inside_number,
-                '=' | '(' | ')' | '[' | ']' | '{' | '}' | ';' | '?' | '!' | '#' | '–' | '—' | '…' => true,
-                _ => matches!(this, '\u{3000}'..='\u{303f}' | '\u{ff01}'..='\u{ff0f}' | '\u{ff1a}'..='\u{ff1f}') && this != '々',
+                '=' | '(' | ')' | '[' | ']' | '{' | '}' | ';' | '?' | '!' | '#' | '–' | '—'
+                | '…' => true,
+                '々' => false,
+                '\u{3000}'..='\u{303f}' | '\u{ff01}'..='\u{ff0f}' | '\u{ff1a}'..='\u{ff1f}' => true,
+                _ => false,
             }
         });
         let (whole, after) = rest.split_at(

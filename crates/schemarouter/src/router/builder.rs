@@ -162,12 +162,12 @@ impl RouterBuilder {
             host,
             hooks,
             exporters,
-            mut models,
+            models,
         } = self;
         config.policy.routes.append(&mut config.route);
         let guards = config.guards();
         #[cfg(feature = "models")]
-        models.configure(&config, &host);
+        let models = models.configured(&config, &host);
         let mut executor = Executor::new(config.policy, config.limits)
             .with_retry(config.retry)
             .with_budget(config.budget)

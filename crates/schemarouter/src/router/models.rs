@@ -21,7 +21,11 @@ pub(super) struct Models {
 
 #[cfg(feature = "models")]
 impl Models {
-    pub(super) fn configure(&mut self, config: &crate::Config, host: &schemarouter_core::Host) {
+    pub(super) fn configured(
+        mut self,
+        config: &crate::Config,
+        host: &schemarouter_core::Host,
+    ) -> Self {
         if let Some(service) = &config.embeddings {
             self.embedder = Some(Arc::new(crate::models::RemoteEmbedder::new(
                 service.clone(),
@@ -41,6 +45,7 @@ impl Models {
             )));
             self.analyzer_fallback = settings.fallback;
         }
+        self
     }
 }
 
