@@ -223,3 +223,54 @@ def test_reading_options_hold_for_one_file(page, url, tmp_path):
     expect(page.locator("#viewer thead th")).to_have_text(["#", "column 0", "flow"])
     capture(page, tmp_path / "plain.csv", "table")
     expect(page.locator("#viewer thead th")).to_have_text(["#", "depth", "site"])
+    page.get_by_label("header_row").fill("2")
+    capture(page, tmp_path / "absent.csv", "table")
+    expect(page.locator("#notice")).to_contain_text("absent.csv")
+    page.get_by_label("Path").fill(str(tmp_path / "plain.csv"))
+    expect(page.get_by_label("header_row")).to_have_value("")
+
+
+def test_nothing_runs_in_the_place_of_an_unsaved_request(schemarouter, page, folder, tmp_path):
+    with river(schemarouter, tmp_path) as requests, console(schemarouter, folder) as url:
+        page.goto(url)
+        page.get_by_label("Query").fill("list the flow readings")
+        expect(page.locator("#plan")).to_contain_text("river.listReadings")
+        page.get_by_label("Arguments").fill('{note: "x"}')
+        press(page, "Run and keep")
+        expect(page.locator("#notice")).to_contain_text("is not JSON")
+        page.get_by_label("Arguments").fill("")
+        page.locator("#source").fill('{"query": "get the salt crystal"}' + " " * 33000)
+        expect(page.locator("#plan")).to_contain_text("river.getSalt")
+        press(page, "Run and keep")
+        expect(page.locator("#notice")).to_contain_text("32768")
+        page.locator("#source").fill('{"query": "get the salt crystal"}')
+        press(page, "Run and keep")
+        expect(page.locator("#results li")).to_have_count(1)
+        assert requests == ["/salt"]
+
+
+def test_keys_cross_the_pages_of_a_table(desk):
+    press(desk, "Tables and signals")
+    desk.locator('[data-row="99"][data-column="1"]').focus()
+    desk.keyboard.press("Shift+ArrowDown")
+    expect(desk.locator('[data-row="100"][data-column="1"]')).to_be_focused()
+    expect(desk.get_by_label("Row start")).to_have_value("99")
+    expect(desk.get_by_label("Row end")).to_have_value("101")
+
+
+def test_a_double_click_saves_one_context(desk, url):
+    desk.get_by_label("Context", exact=True).fill("Why?")
+    desk.evaluate("() => [0, 1].map(() => document.forms.compose.requestSubmit())")
+    expect(desk.locator("#notice")).to_contain_text("Saved as")
+    assert len(json.load(post(url, "contexts"))["result"]["value"]) == 1
+
+
+def test_an_old_snapshot_stays_open(page, url, tmp_path):
+    ids = []
+    for number in range(102):
+        (tmp_path / "note.txt").write_text(f"note {number}")
+        reply = post(url, "capture_inspection", filename=str(tmp_path / "note.txt"), kind="text")
+        ids.append(json.load(reply)["result"]["id"])
+    post(url, "inspection_workspace", resource_id=ids[0]).read()
+    page.goto(url)
+    expect(page.get_by_label("Text", exact=True)).to_have_value("note 0")

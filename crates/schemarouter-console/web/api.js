@@ -97,7 +97,7 @@ export async function* pages(snapshot, view) {
  */
 export async function latest(action, most) {
   const first = await call(action, { limit: most });
-  if (first.mode === "value") return { items: first.value, total: first.value.length };
+  if (first.mode === "value") return { items: first.value.slice(-most), total: first.value.length };
   const items = [];
   for (let offset = Math.max(0, first.total - most); offset !== null; ) {
     const page = await call(action, { offset, limit: most });
@@ -105,4 +105,13 @@ export async function latest(action, most) {
     offset = page.nextOffset;
   }
   return { items, total: first.total };
+}
+
+/** Replies can overtake one another. Each turn that is taken can ask whether it is still the last. */
+export function turns() {
+  let taken = 0;
+  return () => {
+    const own = ++taken;
+    return () => own === taken;
+  };
 }

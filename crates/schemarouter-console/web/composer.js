@@ -26,15 +26,24 @@ function insert(id) {
   );
 }
 
+let isSaving = false;
+
 async function save() {
+  if (isSaving) return;
+  const written = draft.value;
   // Splitting on a group puts the references at the odd places.
-  const pieces = draft.value.split(/\[(ref[A-Z]+)\]/);
+  const pieces = written.split(/\[(ref[A-Z]+)\]/);
   const segments = pieces.flatMap((piece, place) =>
     piece ? [{ [place % 2 ? "reference" : "text"]: piece }] : [],
   );
-  const { id } = await change("save_context", { segments });
-  draft.value = "";
-  notify("good", `Saved as ${id}.`);
+  isSaving = true;
+  try {
+    const { id } = await change("save_context", { segments });
+    if (draft.value.startsWith(written)) draft.value = draft.value.slice(written.length);
+    notify("good", `Saved as ${id}.`);
+  } finally {
+    isSaving = false;
+  }
 }
 
 function render() {

@@ -179,3 +179,18 @@ export const clamp = (value, low, high) => Math.min(Math.max(value, low), high);
 /** @type {(element: Element, draw: () => void) => void} */
 export const onResize = (element, draw) =>
   new ResizeObserver(() => element.clientWidth > 0 && draw()).observe(element);
+
+/** @type {(heads: (Node | string)[][], rows: HTMLElement[]) => HTMLElement} */
+export function tableOf(heads, rows) {
+  const head = make("tr", {}, ...heads.map((content) => make("th", {}, ...content)));
+  return make("table", {}, make("thead", {}, head), make("tbody", {}, ...rows));
+}
+
+/** @type {(name: string, values: string[]) => HTMLElement} */
+export const rowOf = (name, values) =>
+  make(
+    "tr",
+    {},
+    make("th", {}, name),
+    ...values.map((value) => make("td", { title: value }, value)),
+  );

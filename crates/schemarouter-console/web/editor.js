@@ -21,6 +21,8 @@ let queue = Promise.resolve();
 /** @type {Map<HTMLInputElement | HTMLTextAreaElement, number>} Controls with unsaved typing, and their timers. */
 const unsaved = new Map();
 
+let [isReady, isRunning] = [false, false];
+
 export async function startEditor() {
   for (const control of [source, ...inputs]) {
     control.oninput = () => {
@@ -51,55 +53,62 @@ export async function startEditor() {
 
 /** @param {string} text */
 async function showPlan(text) {
-  const isReady = await previewPlan(text);
-  if (isReady !== undefined) run.disabled = !isReady;
+  isReady = (await previewPlan(text)) ?? isReady;
+  run.disabled = isRunning || !isReady;
 }
 
-/** @type {(action: string, params: Fields, typedIn?: HTMLElement) => Promise<unknown>} */
-function edit(action, params, typedIn) {
-  const sent = queue.then(async () => {
-    try {
-      render(await call(action, { expected_revision: saved.revision, ...params }), typedIn);
-    } catch (error) {
-      // Another tab was first. What was typed stays, and the next keystroke saves it over that.
-      if (error instanceof Fault && error.code === "stale_revision")
-        render(await call("document"), typedIn);
-      throw error;
-    }
-  });
-  queue = sent.catch(() => {});
-  return sent;
+/** @type {(work: () => Promise<unknown>) => Promise<unknown>} */
+function inTurn(work) {
+  const done = queue.then(work);
+  queue = done.catch(() => {});
+  return done;
 }
 
-/** @type {(control: HTMLInputElement | HTMLTextAreaElement, isFinal: boolean) => Promise<unknown>} */
-async function save(control, isFinal) {
-  if (!unsaved.has(control)) return;
-  clearTimeout(unsaved.get(control));
-  /** @type {Fields} */
-  let params = { source: source.value };
+/** @type {(action: string, params: Fields, typedIn?: HTMLElement) => Promise<void>} */
+async function edit(action, params, typedIn) {
   try {
-    if (control !== source) params = { name: control.name, value: typedValue(control) };
-  } catch {
-    if (!isFinal) return;
-    unsaved.delete(control);
-    throw new Fault({
-      message: `\`${control.name}\` is not JSON, so it was not saved`,
-      hint: 'write it as {"name": "value"}',
-    });
+    render(await call(action, { expected_revision: saved.revision, ...params }), typedIn);
+  } catch (error) {
+    // Another tab was first. What was typed stays, and its next saving goes over that.
+    if (error instanceof Fault && error.code === "stale_revision")
+      render(await call("document"), typedIn);
+    throw error;
   }
-  unsaved.delete(control);
-  return edit(control === source ? "edit_source" : "set_property", params, control);
+}
+
+/**
+ * A control counts as unsaved until the service has its very text, so nothing else can be run in its place.
+ * @type {(control: HTMLInputElement | HTMLTextAreaElement, isFinal: boolean) => Promise<unknown>}
+ */
+function save(control, isFinal) {
+  clearTimeout(unsaved.get(control));
+  return inTurn(async () => {
+    if (!unsaved.has(control)) return;
+    const typed = control.value;
+    /** @type {Fields} */
+    let params = { source: typed };
+    try {
+      if (control !== source) params = { name: control.name, value: typedValue(control) };
+    } catch {
+      if (!isFinal) return;
+      throw new Fault({
+        message: `\`${control.name}\` is not JSON, so it was not saved`,
+        hint: 'write it as {"name": "value"}',
+      });
+    }
+    await edit(control === source ? "edit_source" : "set_property", params, control);
+    if (control.value === typed) unsaved.delete(control);
+  });
 }
 
 async function saveAll() {
   await Promise.all([...unsaved.keys()].map((control) => save(control, true)));
-  await queue;
 }
 
 /** @param {"undo" | "redo"} action */
 async function step(action) {
   await saveAll();
-  if (action === "undo" ? saved.canUndo : saved.canRedo) await edit(action, {});
+  await inTurn(async () => (action === "undo" ? saved.canUndo : saved.canRedo) && edit(action, {}));
 }
 
 /** @param {{name: string, value: string}} input */
@@ -137,9 +146,10 @@ function membersOf(text) {
 }
 
 async function runAndKeep() {
-  await saveAll();
-  run.disabled = true;
+  [isRunning, run.disabled] = [true, true];
   try {
+    await saveAll();
+    await queue;
     const { receipt, error, not_kept, results } = await call("run", {
       expected_revision: saved.revision,
     });
@@ -153,6 +163,6 @@ async function runAndKeep() {
       ...lines,
     );
   } finally {
-    run.disabled = false;
+    [isRunning, run.disabled] = [false, !isReady];
   }
 }

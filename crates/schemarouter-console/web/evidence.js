@@ -2,9 +2,21 @@
 
 /** @import {Fields} from "./api.js" */
 import { call } from "./api.js";
-import { badge, button, explained, fill, find, gap, make, notify, pager, swatch } from "./dom.js";
+import {
+  badge,
+  button,
+  explained,
+  fill,
+  find,
+  gap,
+  make,
+  notify,
+  pager,
+  rowOf,
+  swatch,
+  tableOf,
+} from "./dom.js";
 import { change, show, state, tell } from "./store.js";
-import { rowOf, tableOf } from "./table.js";
 
 const ROWS_A_PAGE = 100;
 const CHARACTERS_A_PAGE = 16_384;

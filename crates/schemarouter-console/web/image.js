@@ -2,7 +2,7 @@
 
 /** @import {Snapshot} from "./api.js" */
 /** @import {Viewer} from "./store.js" */
-import { pages } from "./api.js";
+import { Fault, pages } from "./api.js";
 import { arrow, button, clamp, gap, labelled, make, numberInput, onResize, quiet } from "./dom.js";
 import { reference } from "./store.js";
 
@@ -14,7 +14,9 @@ export async function imageViewer(snapshot) {
   for await (const page of pages(snapshot, "image")) {
     pieces.push(Uint8Array.from(atob(page.base64), (byte) => byte.charCodeAt(0)));
   }
-  const bitmap = await createImageBitmap(await withoutOrientation(new Blob(pieces)));
+  const bitmap = await createImageBitmap(await withoutOrientation(new Blob(pieces))).catch(() => {
+    throw new Fault({ message: "the browser cannot show this image" });
+  });
   const { width, height } = bitmap;
   const canvas = make("canvas", {
     tabIndex: 0,

@@ -68,6 +68,8 @@ function resultItem({ id, route, bytes, partial, attachmentsDigest }) {
 async function capture(replaced) {
   /** @type {Fields} */
   const given = Object.fromEntries([...new FormData(form)].filter(([, value]) => value !== ""));
+  // One file's `header_row` would silently drop the first rows of the next.
+  form.filename.addEventListener("input", clearReadingOptions, { once: true });
   const snapshot = await call("capture_inspection", {
     ...given,
     // A path that was copied from a file manager comes in quotes.
@@ -80,8 +82,6 @@ async function capture(replaced) {
     resource_id: replaced?.id,
     expected_revision: replaced?.revision,
   });
-  // One file's `header_row` would silently drop the first rows of the next.
-  form.filename.addEventListener("input", clearReadingOptions, { once: true });
   await show(snapshot);
   notify("good", `${replaced ? "Replaced with" : "Captured"} ${snapshot.name}.`);
 }

@@ -2,8 +2,8 @@
 
 /** @import {Fields, Snapshot} from "./api.js" */
 /** @import {Viewer} from "./store.js" */
-import { ask } from "./api.js";
-import { button, fill, gap, labelled, make, onSubmit, pager } from "./dom.js";
+import { ask, turns } from "./api.js";
+import { button, explained, fill, gap, labelled, make, onSubmit, pager } from "./dom.js";
 import { reference } from "./store.js";
 
 const MEMBERS_A_PAGE = 100;
@@ -15,6 +15,7 @@ export async function jsonViewer(snapshot) {
   const input = make("input", { className: "mono", placeholder: "the whole value", size: 26 });
   const form = make("form", {}, labelled("Pointer", input));
   let current = "";
+  const takeTurn = turns();
   const pages = pager((offset) => show(current, offset));
   const up = button("Up", () => show(current.slice(0, current.lastIndexOf("/"))));
 
@@ -30,12 +31,14 @@ export async function jsonViewer(snapshot) {
   async function show(pointer, offset = 0) {
     // A value that is too large to show can still be referenced.
     input.value = pointer;
+    const isLast = takeTurn();
     const page = await ask(snapshot, "inspect_snapshot", {
       view: "json",
       pointer,
       offset,
       limit: MEMBERS_A_PAGE,
     });
+    if (!isLast()) return;
     const members = page.items ?? membersOf(page.value, pointer);
     const hadFocus = body.contains(document.activeElement);
     current = pointer;
@@ -51,7 +54,7 @@ export async function jsonViewer(snapshot) {
   }
 
   onSubmit(form, () => show(input.value));
-  await show("");
+  await show("").catch((error) => fill(body, make("div", "padded", ...explained(error))));
   const add = button(
     "Reference value",
     () => reference(snapshot, "json-pointer", { pointer: input.value }),

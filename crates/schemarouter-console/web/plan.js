@@ -1,20 +1,20 @@
 /** The live preview of the request's plan. */
 
 /** @import {Fields} from "./api.js" */
-import { call, Fault } from "./api.js";
+import { call, Fault, turns } from "./api.js";
 import { badge, explained, fill, find, make, quiet } from "./dom.js";
 
 /** @type {Record<string, string>} */
 const TONES = { ready: "good", needs_arguments: "warn", ambiguous: "warn", no_route: "bad" };
 
-let previews = 0;
+const takeTurn = turns();
 
 /**
  * Shows the plan of `source`, and says whether it can run; or says nothing if a later preview overtook it.
  * @param {string} source
  */
 export async function previewPlan(source) {
-  const own = ++previews;
+  const isLast = takeTurn();
   let [content, isReady] = [/** @type {import("./dom.js").Child[]} */ ([]), false];
   try {
     if (/^\s*\{\s*\}\s*$/.test(source)) {
@@ -30,7 +30,7 @@ export async function previewPlan(source) {
   } catch (error) {
     content = explained(error);
   }
-  if (own !== previews) return undefined;
+  if (!isLast()) return undefined;
   fill(find("plan", HTMLElement), quiet("Plan"), ...content);
   return isReady;
 }

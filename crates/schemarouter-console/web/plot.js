@@ -1,7 +1,7 @@
 /** The plot of two mapped columns. Dragging across it picks an interval of rows. */
 
 /** @import {Fields, Snapshot} from "./api.js" */
-import { ask } from "./api.js";
+import { ask, turns } from "./api.js";
 import { button, explained, fill, labelled, make, onResize } from "./dom.js";
 import { reference } from "./store.js";
 
@@ -53,6 +53,7 @@ export function plotPanel(snapshot, { columns, units }, rows, pickRows) {
   /** @type {number[][]} Row, x and y. */
   let points = [];
   let axes = { xColumn: 0, yColumn: 0 };
+  const takeTurn = turns();
   const add = button("Reference row interval", () => {
     const { rowStart, rowEnd } = rows();
     return reference(snapshot, "series-interval", { rowStart, rowEnd, ...axes });
@@ -61,13 +62,20 @@ export function plotPanel(snapshot, { columns, units }, rows, pickRows) {
   /** @type {(xColumn: number, yColumn: number) => Promise<void>} */
   async function show(xColumn, yColumn) {
     [xChoice.selectedIndex, yChoice.selectedIndex] = [xColumn, yColumn];
+    const isLast = takeTurn();
     try {
-      points = (
-        await ask(snapshot, "outline_series", { x_column: xColumn, y_column: yColumn }, JSON.parse)
-      ).points;
+      const outline = await ask(
+        snapshot,
+        "outline_series",
+        { x_column: xColumn, y_column: yColumn },
+        JSON.parse,
+      );
+      if (!isLast()) return;
+      points = outline.points;
       axes = { xColumn, yColumn };
       fill(element, make("p", "padded quiet", "The table has no rows."));
     } catch (error) {
+      if (!isLast()) return;
       points = [];
       fill(element, make("div", "padded", ...explained(error)));
     }

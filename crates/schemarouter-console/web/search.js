@@ -1,7 +1,7 @@
 /** Searching the open snapshot. */
 
 /** @import {Fields, Snapshot} from "./api.js" */
-import { ask } from "./api.js";
+import { ask, turns } from "./api.js";
 import { button, fill, make, onSubmit } from "./dom.js";
 import { tell } from "./store.js";
 
@@ -15,10 +15,13 @@ export function searchBox(snapshot) {
     size: 16,
   });
   const form = make("form", {}, input);
+  const takeTurn = turns();
 
   /** @param {number} offset */
   async function list(offset) {
+    const isLast = takeTurn();
     const page = await ask(snapshot, "find_in_snapshot", { query: input.value, offset });
+    if (!isLast()) return;
     const hit = (/** @type {Fields} */ { selection, preview }) =>
       button(
         `${selection.pointer ?? selection.rowStart ?? selection.start}: ${preview}`,

@@ -1,7 +1,7 @@
 /** What the service holds, as far as the panels show it. */
 
 /** @import {Fields, Snapshot} from "./api.js" */
-import { ask, call, latest } from "./api.js";
+import { ask, call, latest, turns } from "./api.js";
 
 const MOST_LISTED = 100;
 
@@ -38,22 +38,24 @@ export const on = (name, listener) =>
 /** @type {(name: string, detail?: unknown) => unknown} */
 export const tell = (name, detail) => events.dispatchEvent(new CustomEvent(name, { detail }));
 
-let refreshes = 0;
+const takeTurn = turns();
 
 /** @param {{preset?: string, resource_id?: string}} choice */
 export async function refresh(choice = {}) {
-  const own = ++refreshes;
+  const isLast = takeTurn();
   const chosen = await call("inspection_workspace", choice);
   const lists = ["inspection_resources", "selections", "contexts", "receipts"];
   const [snapshots, references, contexts, receipts] = await Promise.all(
     lists.map((list) => latest(list, MOST_LISTED)),
   );
-  if (own !== refreshes) return;
+  const used = [chosen.resource, ...references.items.map(({ target }) => target.resource)];
+  const older = await olderSnapshots(used, snapshots);
+  if (!isLast()) return;
   const before = JSON.stringify(state);
   Object.assign(state, {
     presets: chosen.presets,
     preset: chosen.preset,
-    snapshots: snapshots.items,
+    snapshots: [...older, ...snapshots.items],
     snapshotCount: snapshots.total,
     references: references.items,
     contexts: contexts.items,
@@ -62,6 +64,19 @@ export async function refresh(choice = {}) {
   const shown = shownIn(state.preset);
   state.open = shown.find(({ id }) => id === chosen.resource) ?? shown[0];
   if (JSON.stringify(state) !== before) tell("change");
+}
+
+/**
+ * The snapshots among `ids` that are too old to be listed.
+ * @param {(string | null)[]} ids
+ * @param {{items: Snapshot[], total: number}} listed
+ */
+async function olderSnapshots(ids, { items, total }) {
+  const missing = ids.filter((id) => id && !items.some((snapshot) => snapshot.id === id));
+  if (!missing.length) return [];
+  return (await latest("inspection_resources", total)).items.filter(({ id }) =>
+    missing.includes(id),
+  );
 }
 
 /** @param {string} preset */

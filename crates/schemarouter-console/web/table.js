@@ -2,34 +2,35 @@
 
 /** @import {Fields, Snapshot} from "./api.js" */
 /** @import {Viewer} from "./store.js" */
-import { ask } from "./api.js";
-import { arrow, button, clamp, fill, gap, labelled, make, numberInput, pager } from "./dom.js";
+import { ask, turns } from "./api.js";
+import {
+  arrow,
+  button,
+  clamp,
+  fill,
+  gap,
+  guarded,
+  labelled,
+  make,
+  numberInput,
+  pager,
+  rowOf,
+  tableOf,
+} from "./dom.js";
 import { plotPanel } from "./plot.js";
 import { reference } from "./store.js";
 
 const COLUMNS_A_PAGE = 16;
 const SUMMARY = ["unit", "numbers", "texts", "empty", "distinct", "min", "max", "mean"];
 
-/** @type {(heads: (Node | string)[][], rows: HTMLElement[]) => HTMLElement} */
-export function tableOf(heads, rows) {
-  const head = make("tr", {}, ...heads.map((content) => make("th", {}, ...content)));
-  return make("table", {}, make("thead", {}, head), make("tbody", {}, ...rows));
-}
-
-/** @type {(name: string, values: string[]) => HTMLElement} */
-export const rowOf = (name, values) =>
-  make(
-    "tr",
-    {},
-    make("th", {}, name),
-    ...values.map((value) => make("td", { title: value }, value)),
-  );
-
 /** @type {(snapshot: Snapshot) => Promise<Viewer>} */
 export async function tableViewer(snapshot) {
   const grid = make("div", "scroll grid");
   const bounds = ["Row start", "Row end", "Column start", "Column end"].map((name) =>
-    numberInput(name, paint),
+    numberInput(name, () => {
+      anchor = undefined;
+      paint();
+    }),
   );
   const range = () => {
     const [rowStart, rowEnd, columnStart, columnEnd] = bounds.map((input) => input.valueAsNumber);
@@ -45,7 +46,9 @@ export async function tableViewer(snapshot) {
   const rowPages = pager((offset) => show(offset, page.selectedColumns[0]), "rows");
   const columnPages = pager((column) => show(page.offset, column), "columns");
   const plot = plotPanel(snapshot, page, range, (rowStart, rowEnd) => reveal({ rowStart, rowEnd }));
-  let anchor = [0, 0];
+  const takeTurn = turns();
+  /** @type {number[] | undefined} The cell from which the keys or the pointer extend the range. */
+  let anchor;
   let isSummary = false;
 
   const cells = () =>
@@ -82,11 +85,12 @@ export async function tableViewer(snapshot) {
   /** @type {(cell: HTMLElement, isExtending: boolean) => void} */
   function pick(cell, isExtending) {
     const place = placeOf(cell);
-    if (!isExtending) anchor = place;
+    const from = (isExtending && anchor) || place;
+    anchor = from;
     choose(
       ...[0, 1].flatMap((axis) => [
-        Math.min(anchor[axis], place[axis]),
-        Math.max(anchor[axis], place[axis]) + 1,
+        Math.min(from[axis], place[axis]),
+        Math.max(from[axis], place[axis]) + 1,
       ]),
     );
     cell.focus();
@@ -121,7 +125,10 @@ export async function tableViewer(snapshot) {
   /** @type {(offset: number, firstColumn: number) => Promise<void>} */
   async function show(offset, firstColumn) {
     const columns = [...page.columns.keys()].slice(firstColumn, firstColumn + COLUMNS_A_PAGE);
-    page = await ask(snapshot, "inspect_snapshot", { view: "table", offset, columns });
+    const isLast = takeTurn();
+    const read = await ask(snapshot, "inspect_snapshot", { view: "table", offset, columns });
+    if (!isLast()) return;
+    page = read;
     render();
   }
 
@@ -158,6 +165,7 @@ export async function tableViewer(snapshot) {
     xColumn,
     yColumn,
   }) {
+    anchor = [rowStart, columnStart];
     choose(rowStart, rowEnd, columnStart, columnEnd);
     if (!cellAt(rowStart, columnStart))
       await show(rowStart, columnStart - (columnStart % COLUMNS_A_PAGE));
@@ -171,14 +179,23 @@ export async function tableViewer(snapshot) {
     if (buttons === 1 && target instanceof HTMLElement && target.dataset.row)
       pick(target, shiftKey || type === "pointerover");
   };
-  grid.onkeydown = (event) => {
-    if (event.key === "Enter") add.click();
+  grid.onkeydown = guarded(async (event) => {
+    const { target, key, shiftKey } = event;
+    if (!(target instanceof HTMLElement && target.dataset.row)) return;
+    if (key === "Enter") {
+      if (add.disabled) pick(target, false);
+      add.click();
+    }
     const step = arrow(event);
-    if (!step || !(event.target instanceof HTMLElement)) return;
-    const [row, column] = placeOf(event.target);
-    const next = cellAt(clamp(row + step[1], 0, page.totalRows - 1), column + step[0]);
-    if (next) pick(next, event.shiftKey);
-  };
+    if (!step) return;
+    if (!target.classList.contains("picked") || !anchor) anchor = placeOf(target);
+    const row = clamp(placeOf(target)[0] + step[1], 0, page.totalRows - 1);
+    const column = clamp(placeOf(target)[1] + step[0], 0, page.columns.length - 1);
+    if (!cellAt(row, column))
+      await show(step[1] ? row : page.offset, column - (column % COLUMNS_A_PAGE));
+    const next = cellAt(row, column);
+    if (next) pick(next, shiftKey);
+  });
 
   render();
   const [rowStart, rowEnd, columnStart, columnEnd] = bounds;

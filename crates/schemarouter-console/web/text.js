@@ -2,7 +2,7 @@
 
 /** @import {Snapshot} from "./api.js" */
 /** @import {Viewer} from "./store.js" */
-import { ask } from "./api.js";
+import { ask, turns } from "./api.js";
 import { button, fill, gap, labelled, make, numberInput, pager } from "./dom.js";
 import { reference } from "./store.js";
 
@@ -48,6 +48,7 @@ export async function textViewer(snapshot) {
   const pages = pager(show);
   let page = { offset: 0, end: 0, text: "" };
   let offsets = [0];
+  const takeTurn = turns();
 
   /** @param {number} offset A code point of the source, whose position in the box is wanted. */
   function position(offset) {
@@ -81,7 +82,9 @@ export async function textViewer(snapshot) {
 
   /** @param {number} offset */
   async function show(offset) {
+    const isLast = takeTurn();
     const read = await ask(snapshot, "inspect_snapshot", { view: "text", offset });
+    if (!isLast()) return;
     page = read;
     offsets = codePointsByPosition(page.text);
     box.value = page.text;

@@ -9,6 +9,8 @@ use std::{
 use schemarouter_core::{Error, ErrorCode, Result};
 use schemarouter_inspect::{ActivityView, RegistryView};
 
+const PAGE_START: &[u8] = b"<!doctype html";
+
 /// Writes the page to `path` for its owner alone, whole or not at all, and makes the folders above it.
 /// It replaces only an HTML file.
 pub fn write_dashboard(
@@ -20,10 +22,10 @@ pub fn write_dashboard(
         .extension()
         .is_some_and(|extension| extension.eq_ignore_ascii_case("html"));
     let is_page = || {
-        let mut start = [0];
-        fs::File::open(path)
-            .and_then(|mut file| file.read(&mut start))
-            .is_ok_and(|read| read == 0 || start == *b"<")
+        let mut start = Vec::new();
+        let read = fs::File::open(path)
+            .and_then(|file| file.take(PAGE_START.len() as u64).read_to_end(&mut start));
+        read.is_ok() && (start.is_empty() || start.eq_ignore_ascii_case(PAGE_START))
     };
     if fs::metadata(path).is_ok_and(|found| !found.is_file() || !(is_named_html || is_page())) {
         return Err(Error::new(

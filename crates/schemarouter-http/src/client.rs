@@ -31,6 +31,14 @@ pub struct Client {
     redactor: Mutex<(Vec<SecretString>, Redactor)>,
 }
 
+/// One exchange, up to the head of its answer.
+struct Sent {
+    response: reqwest::Response,
+    redactor: Redactor,
+    /// The OAuth tokens that it carried.
+    tokens: Vec<SecretString>,
+}
+
 /// What the redirects so far say of a write.
 enum Write {
     /// Nothing: it has not happened, or the request is a read.
@@ -190,15 +198,20 @@ impl Client {
         let mut may_renew = true;
         for _ in 0..=MAX_REDIRECTS {
             let sending = self.send_once(request);
-            let (response, redactor) = match write {
+            let Sent {
+                response,
+                redactor,
+                tokens,
+            } = match write {
                 Write::Done(_) => request.in_time(sending).await??,
                 _ => sending.await?,
             };
             let status = response.status();
             if status == StatusCode::UNAUTHORIZED
+                && !tokens.is_empty()
                 && std::mem::take(&mut may_renew)
-                && self.tokens.forget().await
             {
+                self.tokens.forget(&tokens).await;
                 continue;
             }
             let is_followed = matches!(status.as_u16(), 303 | 307 | 308)
@@ -255,7 +268,8 @@ impl Client {
         .with_hint("if that is the right place, give its URL yourself")
     }
 
-    async fn send_once(&self, request: &Request) -> Result<(reqwest::Response, Redactor), Failure> {
+    async fn send_once(&self, request: &Request) -> Result<Sent, Failure> {
+        let mut tokens = Vec::new();
         let (mut url, mut headers, mut secrets) =
             (request.url.clone(), request.headers.clone(), Vec::new());
         for credential in &self.credentials {
@@ -277,6 +291,7 @@ impl Client {
             if let Placement::ClientCredentials(token_url) = &credential.placement {
                 secret = self.tokens.get(token_url, &secret, &request.scopes).await?;
                 secrets.push(secret.expose_secret().to_owned());
+                tokens.push(secret.clone());
             }
             credential.attach(&secret, &mut url, &mut headers)?;
         }
@@ -288,8 +303,12 @@ impl Client {
                 .headers(headers),
         );
         let sent = async { builder?.send().await }.await;
-        sent.map(|response| (response, redactor))
-            .map_err(|error| self.transport_failure(error))
+        sent.map(|response| Sent {
+            response,
+            redactor,
+            tokens,
+        })
+        .map_err(|error| self.transport_failure(error))
     }
 
     fn redactor_of(&self, secrets: Vec<String>) -> Result<Redactor> {

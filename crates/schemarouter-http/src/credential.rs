@@ -71,9 +71,8 @@ impl Credential {
     /// Every part of the value that must not come back in a reply.
     pub(crate) fn secrets(&self, value: &str) -> Vec<String> {
         match self.placement {
-            Placement::Basic | Placement::ClientCredentials(_) => {
-                [vec![basic(value)], of_pair(value)].concat()
-            }
+            Placement::Basic => [vec![basic(value)], of_pair(value)].concat(),
+            Placement::ClientCredentials(_) => client_secrets(value),
             _ => header_secrets(value),
         }
     }
@@ -130,6 +129,12 @@ impl Credential {
         headers.insert(name, header);
         Ok(())
     }
+}
+
+/// The secrets in `client_id:client_secret`. The id is public, and replies may hold it.
+pub(crate) fn client_secrets(pair: &str) -> Vec<String> {
+    let secret = pair.split_once(':').map_or(pair, |(_, secret)| secret);
+    vec![basic(pair), secret.to_owned()]
 }
 
 fn basic(value: &str) -> String {

@@ -2,7 +2,6 @@
 
 use std::{
     collections::{HashMap, VecDeque},
-    sync::Arc,
     time::Duration,
 };
 
@@ -14,7 +13,10 @@ use secrecy::{ExposeSecret, SecretString};
 use tokio::{sync::Mutex, time::Instant};
 use url::Url;
 
-use crate::{Body, Client, Credential, Placement, Request, encode, public_url};
+use crate::{
+    Body, Client, Credential, Placement, Redactor, Request, credential::client_secrets, encode,
+    public_url,
+};
 
 const MAX_TOKEN_REPLY_BYTES: usize = 1 << 20;
 /// A token is renewed once this share of its life has passed.
@@ -68,9 +70,12 @@ impl Tokens {
         self.issued.lock().iter().map(exposed).collect()
     }
 
-    /// Drops every token, and says whether there was one.
-    pub(crate) async fn forget(&self) -> bool {
-        !std::mem::take(&mut *self.valid.lock().await).is_empty()
+    /// Drops tokens that a server refused. One that another call has renewed meanwhile stays.
+    pub(crate) async fn forget(&self, refused: &[SecretString]) {
+        let is =
+            |token: &SecretString, one: &SecretString| token.expose_secret() == one.expose_secret();
+        let mut valid = self.valid.lock().await;
+        valid.retain(|_, (token, _)| !refused.iter().any(|one| is(token, one)));
     }
 }
 
@@ -87,10 +92,6 @@ fn request<'a>(
             .split_once(':')
             .ok_or_else(|| invalid("the credential is not `client_id:client_secret`".into()))?;
         let pair = format!("{}:{}", encode(id), encode(secret));
-        let host = Host {
-            credentials: Arc::new(move |_| Some(pair.clone())),
-            ..Host::default()
-        };
         let scope = if scope.is_empty() {
             String::new()
         } else {
@@ -103,18 +104,30 @@ fn request<'a>(
                 .into_bytes()
                 .into(),
         };
-        let basic = vec![Credential::new("CLIENT", Placement::Basic)?];
-        let sent = Client::new(url.clone(), basic, host)?.send(request).await;
-        let redactor = crate::Redactor::new([secret])?;
-        let response = sent.map_err(|failure| Failure {
-            explanation: redactor.redact(&failure.explanation).into_owned(),
-            ..failure
+        // A token may name its client, so the client that fetches it is given no secret to redact.
+        let basic = Credential::new("CLIENT", Placement::Basic)?;
+        let redactor = Redactor::new(
+            [
+                client_secrets(client.expose_secret()),
+                client_secrets(&pair),
+            ]
+            .concat(),
+        )?;
+        basic.attach(&pair.into(), &mut request.url, &mut request.headers)?;
+        let sent = Client::new(url.clone(), Vec::new(), Host::default())?
+            .send(request)
+            .await;
+        let response = sent.map_err(|mut failure| {
+            failure.explanation = redactor.redact(&failure.explanation).into_owned();
+            failure.error.message = redactor.redact(&failure.error.message).into_owned();
+            failure
         })?;
         let reply = match response.reply.payload {
             Payload::Json(text) | Payload::Text(text) => Json::parse(&text).unwrap_or_default(),
             _ => Json::null(),
         };
-        let token = reply.get("access_token").ok_or_else(|| {
+        let is_given = |token: &Json| token.as_str().is_some_and(|token| !token.is_empty());
+        let token = reply.get("access_token").filter(is_given).ok_or_else(|| {
             let cause = reply.get("error").map_or(String::new(), |cause| {
                 format!(": {}", excerpt(&redactor.redact(&cause.plain()), 80))
             });

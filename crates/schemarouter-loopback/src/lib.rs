@@ -72,10 +72,15 @@ impl Loopback {
 
     /// The ways to write its host and port.
     pub fn authorities(&self) -> Vec<String> {
-        vec![
+        let full = [
             self.address.to_string(),
             format!("localhost:{}", self.address.port()),
-        ]
+        ];
+        // Clients leave out HTTP's own port.
+        let bare = full
+            .iter()
+            .filter_map(|one| one.strip_suffix(":80").map(str::to_owned));
+        full.iter().cloned().chain(bare).collect()
     }
 
     /// Serves requests that come from no other site's page: `private` to those with

@@ -164,3 +164,17 @@ fn a_working_folder_with_a_variable_is_refused() {
     let mut entries = read(r#"{"servers": {"a": {"command": "run", "cwd": "${env:PLACE}/src"}}}"#);
     assert!(entries.remove(0).server.unwrap_err().contains("`cwd`"));
 }
+
+#[test]
+fn references_of_every_form_reach_the_server_as_meant() {
+    for word in ["abc${}def", "abc${def", "X_TOKEN=${env:K} python3 s.py"] {
+        let server = with_argument(word).server.unwrap();
+        assert!(format!("{server:?}").contains(word), "{server:?}");
+    }
+    assert_eq!(
+        with_argument("${PATH:-SECRET}").variables[0].placeholder,
+        "${PATH}"
+    );
+    let unset = read(r#"{"servers": {"a": {"command": "run", "env": {"X": null}}}}"#);
+    assert!(!format!("{unset:?}").contains("null"));
+}

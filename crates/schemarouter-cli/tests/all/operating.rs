@@ -358,3 +358,12 @@ async fn escapes_in_a_trace_stay_text() {
     );
     assert!(!shown.contains(['\u{1b}', '\u{7}', '\u{202e}']));
 }
+
+#[tokio::test]
+async fn the_dashboard_replaces_a_page_and_no_other_markup() {
+    let site = Site::new().await;
+    for (content, status) in [("<project/>", 2), ("<!DOCTYPE html><p>", 0), ("", 0)] {
+        let ran = site.run(&["dashboard", "--output", &site.write("out", content)]);
+        assert_eq!(ran.status, status, "{content}");
+    }
+}

@@ -9,7 +9,8 @@ use schemarouter_core::{
 };
 
 use super::{
-    compile::{Direction, Purpose, Validator, Validators},
+    compile::{Purpose, Validator, Validators},
+    direction::Direction,
     stack::bounded,
     unions::{Complaint, Step, Union, WHOLE, complaints},
 };

@@ -1,10 +1,12 @@
 //! Checking arguments and replies against an endpoint's schemas.
 
 mod compile;
+mod direction;
 mod input;
 mod output;
 mod references;
 mod stack;
+mod subschemas;
 mod unevaluated;
 mod unions;
 

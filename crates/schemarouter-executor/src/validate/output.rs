@@ -11,7 +11,8 @@ use jsonschema::{
 use schemarouter_core::{Endpoint, Error, ErrorCode, FieldPath, Result, excerpt};
 
 use super::{
-    compile::{Direction, Purpose, Validator, Validators},
+    compile::{Purpose, Validator, Validators},
+    direction::Direction,
     stack::{bounded, has_room},
     unions::{Complaint, Step, Union, WHOLE, complaints},
 };
@@ -81,6 +82,15 @@ pub(crate) fn check_output(
                 };
             }
             *counts.entry(violation).or_default() += 1;
+        }
+        // A reply at the very limit of nesting cannot be explained, and is invalid all the same.
+        if counts.is_empty() {
+            let whole = Violation {
+                path: FieldPath::default(),
+                breach: Breach::WrongType,
+                rule: "breaks its schema".into(),
+            };
+            counts.insert(whole, 1);
         }
     }
     let fatal = counts

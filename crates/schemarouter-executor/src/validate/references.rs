@@ -5,9 +5,12 @@
 //! references lie between two of them. Most endpoints have none.
 
 use rustc_hash::FxHashMap;
-use serde_json::{Map, Value, json};
+use serde_json::{Value, json};
 
-use super::stack::HAS_ROOM;
+use super::{
+    stack::HAS_ROOM,
+    subschemas::{each_schema, require},
+};
 
 /// How many references can be followed from one definition without meeting a junction.
 const MAX_REFERENCES_BETWEEN: usize = 32;
@@ -38,46 +41,6 @@ pub(super) fn guard(root: &mut Value, mut wrap: impl FnMut(&str, Value) -> Value
             require(keywords, wrapped);
         }
     });
-}
-
-/// Adds `schema` to those that a value must satisfy.
-pub(super) fn require(keywords: &mut Map<String, Value>, schema: Value) {
-    if let Value::Array(all) = keywords.entry("allOf").or_insert(json!([])) {
-        all.push(schema);
-    }
-}
-
-/// Visits `schema` and every schema in it, the inner ones first.
-pub(super) fn each_schema(schema: &mut Value, visit: &mut impl FnMut(&mut Map<String, Value>)) {
-    let Value::Object(keywords) = schema else {
-        return;
-    };
-    for (keyword, value) in keywords.iter_mut() {
-        match (keyword.as_str(), value) {
-            ("allOf" | "anyOf" | "oneOf" | "prefixItems", Value::Array(schemas)) => {
-                schemas.iter_mut().for_each(|one| each_schema(one, visit));
-            }
-            (
-                "properties" | "patternProperties" | "dependentSchemas" | "$defs",
-                Value::Object(schemas),
-            ) => schemas.values_mut().for_each(|one| each_schema(one, visit)),
-            (
-                "items"
-                | "additionalProperties"
-                | "unevaluatedItems"
-                | "unevaluatedProperties"
-                | "contains"
-                | "propertyNames"
-                | "not"
-                | "if"
-                | "then"
-                | "else",
-                one,
-            ) => each_schema(one, visit),
-            _ => {}
-        }
-    }
-    visit(keywords);
 }
 
 #[derive(Clone, Copy, PartialEq)]

@@ -4,7 +4,7 @@
 use rustc_hash::FxHashMap;
 use serde_json::Value;
 
-use super::references::each_schema;
+use super::subschemas::each_schema;
 
 /// The most schemas that apply to one value, each through the one before.
 pub(super) const MAX_LEVELS: usize = 100;

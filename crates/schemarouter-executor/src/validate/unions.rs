@@ -16,7 +16,8 @@ use serde_json::{Map, Value, json};
 
 use super::{
     compile::Validator,
-    references::{each_schema, guard, require},
+    references::guard,
+    subschemas::{each_schema, require},
 };
 
 /// The part that is the schema itself.

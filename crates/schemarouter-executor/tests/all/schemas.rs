@@ -189,3 +189,52 @@ async fn an_alternative_may_refer_back_to_its_own_union() {
         "{message}"
     );
 }
+
+#[tokio::test]
+async fn an_invalid_reply_fails_at_any_depth() {
+    for depth in [1, 125, 126] {
+        let reply = format!(
+            r#"{{"id":"x","d":{}{}}}"#,
+            "[".repeat(depth),
+            "]".repeat(depth)
+        );
+        let endpoint =
+            json!({"effect": "read_only", "output": {"properties": {"id": {"type": "integer"}}}});
+        let result = made(
+            call("free", &[]),
+            endpoint,
+            &json!({}),
+            Payload::Json(reply),
+        )
+        .await;
+        assert!(result.error.is_some(), "{depth}");
+    }
+}
+
+#[tokio::test]
+async fn a_reply_may_fit_several_alternatives_wherever_they_stand() {
+    let either = json!({"oneOf": [{"type": "integer"}, {"type": "number"}]});
+    for (output, reply) in [
+        (json!({"unevaluatedProperties": either}), r#"{"a":1}"#),
+        (
+            json!({"dependentSchemas": {"a": {"properties": {"a": either}}}}),
+            r#"{"a":1}"#,
+        ),
+        (json!({"unevaluatedItems": either}), "[1]"),
+        (json!({"contains": either}), "[1]"),
+    ] {
+        let endpoint = json!({"effect": "read_only", "output": output});
+        let result = made(
+            call("free", &[]),
+            endpoint,
+            &json!({}),
+            Payload::Json(reply.into()),
+        )
+        .await;
+        assert_eq!(
+            (result.warnings, result.error),
+            (Vec::new(), None),
+            "{output}"
+        );
+    }
+}

@@ -1,5 +1,6 @@
 use std::{sync::Arc, time::Duration};
 
+use base64::{Engine, engine::general_purpose::URL_SAFE_NO_PAD};
 use schemarouter_core::{ErrorCode, Failure, Host, Outcome, Payload};
 use schemarouter_http::{Client, Credential, Method, Placement, Request, Response, Url};
 use wiremock::{
@@ -7,6 +8,7 @@ use wiremock::{
     matchers::{any, body_string, header, path},
 };
 
+const CLIENT_ID: &str = "0123456789abcdef0123456789abcdef";
 const SECRET: &str = "user:s3cret/value";
 
 fn client(server: &str, placement: Placement) -> Client {
@@ -274,4 +276,49 @@ async fn each_secret_part_of_a_basic_credential_is_redacted() {
             expected
         );
     }
+}
+
+async fn oauth_client(server: &MockServer, token_reply: serde_json::Value) -> Client {
+    Mock::given(path("/token"))
+        .respond_with(ResponseTemplate::new(200).set_body_json(token_reply))
+        .mount(server)
+        .await;
+    let host = Host {
+        credentials: Arc::new(|_| Some(format!("{CLIENT_ID}:s3cret-value"))),
+        ..Host::default()
+    };
+    let base = Url::parse(&server.uri()).unwrap();
+    let placement = Placement::ClientCredentials(base.join("/token").unwrap());
+    Client::new(base, vec![Credential::new("KEY", placement).unwrap()], host).unwrap()
+}
+
+#[tokio::test]
+async fn a_client_id_stays_in_its_token_and_in_replies() {
+    let server =
+        answering(ResponseTemplate::new(200).set_body_string(format!("{CLIENT_ID} s3cret-value")))
+            .await;
+    let token = format!(
+        "head.{}.signed",
+        URL_SAFE_NO_PAD.encode(format!(r#"{{"azp":"{CLIENT_ID}"}}"#))
+    );
+    let client = oauth_client(&server, serde_json::json!({"access_token": token})).await;
+    let reply = send(&client, Method::GET).await.unwrap().reply.payload;
+    assert!(matches!(reply, Payload::Text(text) if text == format!("{CLIENT_ID} [redacted]")));
+    let sent = server.received_requests().await.unwrap().pop().unwrap();
+    assert_eq!(sent.headers["authorization"], format!("Bearer {token}"));
+}
+
+#[tokio::test]
+async fn a_null_token_is_a_refusal_with_its_cause() {
+    let server = answering(ResponseTemplate::new(200)).await;
+    let client = oauth_client(
+        &server,
+        serde_json::json!({"access_token": null, "error": "invalid_scope"}),
+    )
+    .await;
+    let failure = send(&client, Method::GET).await.unwrap_err();
+    assert!(
+        failure.error.message.ends_with("invalid_scope"),
+        "{failure:?}"
+    );
 }

@@ -204,6 +204,7 @@ impl Reader<'_> {
     ) -> Result<BTreeMap<String, Template>, String> {
         let members = entry[block].as_object().into_iter().flatten();
         members
+            .filter(|(_, value)| !value.is_null())
             .map(|(name, value)| Ok((name.clone(), self.setting(name, block, &plain(value))?)))
             .collect()
     }
@@ -266,10 +267,13 @@ impl Reader<'_> {
         let mut pieces = text.split("${");
         let mut out = pieces.next().unwrap_or_default().to_owned();
         for piece in pieces {
-            let (inside, rest) = piece.split_once('}').unwrap_or(("", piece));
+            let Some((inside, rest)) = piece.split_once('}') else {
+                out.extend(["${", piece]);
+                continue;
+            };
             let written = format!("${{{inside}}}");
             out += &match inside.split_once(':').unwrap_or((inside, "")) {
-                ("", _) => "${".to_owned(),
+                ("", _) => written,
                 ("workspaceFolder", _) => self.folder.display().to_string(),
                 ("userHome", _) => std::env::home_dir()
                     .unwrap_or_default()
@@ -283,9 +287,13 @@ impl Reader<'_> {
                     .unwrap_or_default()
                     .display()
                     .to_string(),
-                (name, default) if default.starts_with('-') && std::env::var_os(name).is_none() => {
-                    default.replacen('-', "", 1)
-                }
+                (name, default) if default.starts_with('-') => match std::env::var_os(name) {
+                    // The default may be a secret, so it is not repeated in what is printed.
+                    Some(value) if !value.is_empty() => {
+                        self.need(name.to_owned(), format!("${{{name}}}"), None).0
+                    }
+                    _ => default.replacen('-', "", 1),
+                },
                 ("env", name) | (name, _) => self.need(name.to_owned(), written, None).0,
             };
             out += rest;

@@ -12,7 +12,8 @@ use super::server::Template;
 const TOKEN_LENGTH: usize = 20;
 
 static NAMED: LazyLock<Option<Regex>> = LazyLock::new(|| {
-    Regex::new(r#"(?-u)(/?[A-Za-z][\w-]*)["']? *[=:] *["']?(?i:bearer |basic |token )?"#).ok()
+    Regex::new(r#"(?-u)(/?[A-Za-z][\w-]*)["']?(?: += *| *: *|=)["']?(?i:bearer |basic |token )?"#)
+        .ok()
 });
 /// The password of `user:password@`, a bearer token, or a UUID in a URL.
 static UNNAMED: LazyLock<Option<Regex>> = LazyLock::new(|| {
