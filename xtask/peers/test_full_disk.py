@@ -7,6 +7,7 @@ import subprocess
 from pathlib import Path
 
 import pytest
+from evidence_clients import river
 from ledger import CHANGES, Ledger, lines
 
 PAGE = 4096
@@ -67,3 +68,11 @@ def test_a_change_fails_plainly_or_is_whole(ledger, change, is_new):
     else:
         pytest.fail("it never had room")
     assert pages > 0
+
+
+def test_a_write_is_no_failure_where_its_result_cannot_be_printed(schemarouter, tmp_path):
+    with river(schemarouter, tmp_path), open("/dev/full", "w") as full:
+        for route, status in [("river.createReading", 0), ("river.listReadings", 1)]:
+            words = [*schemarouter.words, "call", route, "--allow-mutations"]
+            done = subprocess.run(words, stdout=full, stderr=subprocess.PIPE, text=True)
+            assert done.returncode == status and "cannot write the output" in done.stderr

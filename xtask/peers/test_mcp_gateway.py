@@ -187,3 +187,15 @@ def test_a_second_import_keeps_the_first_ones_variables(schemarouter, tmp_path):
     assert "true" in json.dumps(schemarouter.result(*call, env={"A_API_KEY": "hunter2"})["data"])
     unmoved = schemarouter(*call, status=2, env={"A_API_KEY": "<move here: env.API_KEY of a>"})
     assert "placeholder" in unmoved["error"]["message"]
+
+
+@pytest.mark.parametrize("query", [rb'"orders \ud83d"', b'"\xff"', b"[" * 200 + b"]" * 200])
+def test_a_request_that_cannot_be_parsed_is_answered(schemarouter, query):
+    client = {"name": "raw", "version": "1"}
+    hello = {"protocolVersion": "2025-06-18", "capabilities": {}, "clientInfo": client}
+    first = json.dumps({"jsonrpc": "2.0", "id": 1, "method": "initialize", "params": hello})
+    second = b'{"jsonrpc":"2.0","id":2,"method":"tools/call","params":{"query":%s}}' % query
+    lines = b"\n".join([first.encode(), second, b""])
+    done = subprocess.run([*schemarouter.words, "serve"], input=lines, capture_output=True)
+    reply = json.loads(done.stdout.splitlines()[-1])
+    assert (reply["id"], reply["error"]["code"]) == (2, -32700)

@@ -45,6 +45,7 @@ fn main() -> ExitCode {
         Err(error) => error.exit(),
     };
     let terminal = Terminal { json: cli.json };
+    let makes_calls = matches!(cli.command, Command::Run(_) | Command::Call(_));
     let has_servers = cli.command.may_wait_for_servers();
     // One client is served fastest by one thread, and many by every core.
     let (mut runtime, time_to_end) = match &cli.command {
@@ -66,6 +67,9 @@ fn main() -> ExitCode {
             () = exit::signalled(), if has_servers => Err(Stop::Signalled),
         }
     });
+    if makes_calls && matches!(outcome, Err(Stop::Signalled)) {
+        terminal.warning("interrupted; a call that was under way may have taken effect, and `schemarouter inspect traces` shows it");
+    }
     // Dropping it would wait without end for a thread that reads standard input.
     runtime.shutdown_timeout(time_to_end);
     outcome.map_or_else(|stop| stop.report(&terminal), |()| ExitCode::SUCCESS)

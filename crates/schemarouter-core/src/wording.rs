@@ -118,7 +118,15 @@ pub fn inert(text: &str, keeps_lines: bool) -> Cow<'_, str> {
         (character.is_control() && !is_layout)
             || matches!(character, '\u{202a}'..='\u{202e}' | '\u{2066}'..='\u{2069}')
     };
-    if !text.contains(is_active) {
+    // Only these bytes can start such a character, and they are found many at a time.
+    let may_start = |byte: u8| {
+        byte < b' ' && (byte != b'\n' || !keeps_lines) || matches!(byte, 0x7f | 0xc2 | 0xe2)
+    };
+    if !text
+        .bytes()
+        .fold(false, |found, byte| found | may_start(byte))
+        || !text.contains(is_active)
+    {
         return text.into();
     }
     let mut safe = String::with_capacity(text.len() + 16);

@@ -14,6 +14,8 @@ pub struct Projection {
     pub data: Json,
     /// The wanted fields that were looked for and found nowhere.
     pub unmatched: Vec<FieldPath>,
+    /// Likewise the withheld fields.
+    pub unmatched_withheld: Vec<FieldPath>,
 }
 
 /// Keeps the `wanted` fields of JSON `text`, or all where none is named, and drops the `withheld`.
@@ -42,10 +44,17 @@ pub(crate) fn project_parsed(
         (!withheld.is_empty()).then_some(&hide),
         &mut out,
     );
-    let unmatched = wanted.iter().filter(|path| keep.was_missed(path.keys()));
+    let missed = |node: &Node<'_>, paths: &[FieldPath]| {
+        paths
+            .iter()
+            .filter(|path| node.was_missed(path.keys()))
+            .cloned()
+            .collect()
+    };
     Ok(Projection {
         data: Json::from_checked(&out)?,
-        unmatched: unmatched.cloned().collect(),
+        unmatched: missed(&keep, wanted),
+        unmatched_withheld: missed(&hide, withheld),
     })
 }
 
@@ -118,8 +127,8 @@ fn copy(
         }
         return close(']', out);
     }
-    if let Some(keep) = keep.filter(|_| !value.is_null()) {
-        keep.searched.set(true);
+    for node in keep.into_iter().chain(hide).filter(|_| !value.is_null()) {
+        node.searched.set(true);
     }
     let Some(object) = value.as_object().filter(|_| is_cut) else {
         return match value.lazy_value() {
@@ -135,6 +144,7 @@ fn copy(
             keep.and_then(|keep| keep.child(&key)),
             hide.and_then(|hide| hide.child(&key)),
         );
+        hidden.inspect(|hidden| hidden.found.set(true));
         if (keep.is_some() && kept.is_none()) || hidden.is_some_and(|hidden| hidden.whole) {
             continue;
         }

@@ -79,6 +79,11 @@ pub(crate) fn read_page(
             );
             return Err(Error::new(ErrorCode::InvalidOutput, message));
         }
+        Payload::Binary { media_type, .. } if promises_json() && media_type.contains("json") => {
+            let message =
+                format!("the reply of `{route}` is not UTF-8, and names no other charset");
+            return Err(Error::new(ErrorCode::InvalidOutput, message));
+        }
         _ if promises_json() => {
             return Err(Error::new(
                 ErrorCode::InvalidOutput,
@@ -134,6 +139,15 @@ fn read_json(
     findings
         .warnings
         .extend(named.map(|path| format!("the field `{path}` matched nothing in the reply")));
+    // Where a schema says which fields there are, a misspelt path is reported without a reply.
+    let bare = || endpoint.clone().annotated(&[]);
+    let idle = projection
+        .unmatched_withheld
+        .iter()
+        .filter(|path| bare().field(path).is_ok_and(|field| field.shape.is_none()));
+    findings.warnings.extend(idle.map(|path| {
+        format!("`{path}` under `withhold` in config.toml matched nothing in the reply")
+    }));
     Ok(Page {
         data: projection.data,
         warnings: findings.warnings,

@@ -6,8 +6,8 @@ use rmcp::{
     ErrorData, RoleServer, ServerHandler, ServiceExt,
     model::{
         CacheScope, CallToolRequestParams, CallToolResponse, CallToolResult, ContentBlock,
-        Implementation, ListToolsResult, PaginatedRequestParams, ProgressNotificationParam,
-        ServerCapabilities, ServerConfig,
+        CustomRequest, CustomResult, Implementation, ListToolsResult, PaginatedRequestParams,
+        ProgressNotificationParam, ServerCapabilities, ServerConfig,
     },
     service::{RequestContext, ServerInitializeError},
 };
@@ -18,7 +18,10 @@ use schemarouter::{
 };
 use tokio::sync::mpsc;
 
-use crate::approval::{ClientApprover, Questions};
+use crate::{
+    approval::{ClientApprover, Questions},
+    unreadable,
+};
 
 /// Reports beyond these are dropped while the client is slow to take them.
 const MAX_WAITING_REPORTS: usize = 64;
@@ -47,7 +50,8 @@ impl Gateway {
                 format!("the MCP session failed: {cause}"),
             )
         };
-        match self.serve(rmcp::transport::io::stdio_pipes()).await {
+        let (input, output) = rmcp::transport::io::stdio_pipes();
+        match self.serve((unreadable::replaced(input), output)).await {
             Ok(session) => session
                 .waiting()
                 .await
@@ -100,6 +104,18 @@ impl ServerHandler for Gateway {
                 env!("CARGO_PKG_VERSION"),
             ))
             .with_instructions(self.toolbox.instructions())
+    }
+
+    async fn on_custom_request(
+        &self,
+        CustomRequest { method, params, .. }: CustomRequest,
+        _: RequestContext<RoleServer>,
+    ) -> Result<CustomResult, ErrorData> {
+        let cause = params.as_ref().and_then(|params| params["cause"].as_str());
+        Err(match cause.filter(|_| method == unreadable::METHOD) {
+            Some(cause) => ErrorData::parse_error(cause.to_owned(), None),
+            None => ErrorData::new(rmcp::model::ErrorCode::METHOD_NOT_FOUND, method, None),
+        })
     }
 
     async fn list_tools(

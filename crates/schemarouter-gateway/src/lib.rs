@@ -28,6 +28,7 @@
 mod approval;
 mod handler;
 mod http;
+mod unreadable;
 
 pub use handler::Gateway;
 pub use http::HttpServer;

@@ -3,7 +3,11 @@
 use std::{error::Error as _, time::Duration};
 
 use parking_lot::Mutex;
-use reqwest::{Method, StatusCode, header::LOCATION, redirect, retry};
+use reqwest::{
+    Method, StatusCode,
+    header::{ACCEPT_ENCODING, HeaderValue, LOCATION},
+    redirect, retry,
+};
 use schemarouter_core::{
     Error, ErrorCode, Failure, Host, Invocation, Location, NextPage, Payload, Result, excerpt,
 };
@@ -52,7 +56,11 @@ enum Write {
 /// A `reqwest` client for talking to `url`: it follows no redirect, repeats no request, and keeps
 /// loopback traffic away from any proxy.
 pub fn transport(url: &Url) -> Result<reqwest::Client> {
-    let mut builder = reqwest::Client::builder()
+    build(url, reqwest::Client::builder())
+}
+
+fn build(url: &Url, builder: reqwest::ClientBuilder) -> Result<reqwest::Client> {
+    let mut builder = builder
         .user_agent(concat!("schemarouter/", env!("CARGO_PKG_VERSION")))
         .connect_timeout(MAX_CONNECT_TIME)
         .redirect(redirect::Policy::none())
@@ -75,8 +83,15 @@ pub fn transport(url: &Url) -> Result<reqwest::Client> {
 impl Client {
     /// A client for the origin of `base`.
     pub fn new(base: Url, credentials: Vec<Credential>, host: Host) -> Result<Self> {
+        let codings = [(
+            ACCEPT_ENCODING,
+            HeaderValue::from_static("gzip, deflate, br"),
+        )];
+        let builder = reqwest::Client::builder()
+            .no_gzip()
+            .default_headers(codings.into_iter().collect());
         Ok(Self {
-            inner: transport(&base)?,
+            inner: build(&base, builder)?,
             base,
             credentials,
             host,

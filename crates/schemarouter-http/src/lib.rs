@@ -23,6 +23,7 @@
 
 mod address;
 mod client;
+mod content;
 mod credential;
 mod echoes;
 mod oauth;
@@ -35,11 +36,12 @@ pub use address::{
     secret_query_values,
 };
 pub use client::{Client, describe, transport};
+pub use content::{essence, is_json};
 pub use credential::{Credential, Placement};
 pub use echoes::header_secrets;
 pub use redact::{REDACTED, Redactor};
 pub use request::{Body, Part, Request};
 pub use reqwest::{Method, header};
-pub use response::{Response, essence, is_json};
+pub use response::Response;
 pub use schemarouter_core::public_url;
 pub use url::Url;

@@ -6,21 +6,29 @@ use std::{
     time::Duration,
 };
 
-use encoding_rs::{Encoding, UTF_8};
 use jiff::{Timestamp, fmt::rfc2822::DateTimeParser};
 use reqwest::{
     Method, StatusCode,
-    header::{CONTENT_TYPE, HeaderMap, LINK, RETRY_AFTER},
+    header::{
+        CONTENT_ENCODING, CONTENT_RANGE, CONTENT_TYPE, HeaderMap, HeaderName, LINK, LOCATION,
+        RETRY_AFTER,
+    },
 };
-use schemarouter_core::{Error, ErrorCode, Failure, Payload, Reply, reserve_within};
+use schemarouter_core::{Error, ErrorCode, Failure, Json, Payload, Reply, excerpt, reserve_within};
 use url::Url;
 
-use crate::{Redactor, Request, client::describe};
+use crate::{
+    Redactor, Request,
+    client::describe,
+    content::{decode, unpack},
+};
 
 /// How much of an error's body is read.
 const MAX_EXPLANATION_BYTES: usize = 256 << 10;
 /// What is kept of a longer one. Half a secret would not be recognised, and it can only be in the rest.
 const CUT_EXPLANATION_BYTES: usize = 16 << 10;
+
+const MAX_RANGE_CHARACTERS: usize = 80;
 
 /// A successful answer.
 #[derive(Debug)]
@@ -33,20 +41,6 @@ pub struct Response {
     pub reply: Reply,
     /// The target of its `Link: rel="next"` header, as written.
     pub next_link: Option<String>,
-}
-
-/// A media type in lower case, without its parameters.
-pub fn essence(media_type: &str) -> String {
-    let bare = media_type.split(';').next().unwrap_or_default();
-    bare.trim().to_ascii_lowercase()
-}
-
-/// Whether a media type is JSON.
-pub fn is_json(media_type: &str) -> bool {
-    let essence = essence(media_type);
-    essence.ends_with("/json")
-        || essence.ends_with("+json")
-        || essence.starts_with("application/x-amz-json")
 }
 
 pub(crate) async fn read(
@@ -65,7 +59,13 @@ pub(crate) async fn read(
     let limit = request.max_response_bytes;
     let content = request.in_time(bytes(response, request, limit)).await;
     let payload = match content.flatten() {
-        Ok(Some(bytes)) => decode(bytes, header(&headers, CONTENT_TYPE.as_str())),
+        Ok(Some(bytes)) => {
+            match unpack(bytes, header(&headers, CONTENT_ENCODING.as_str()), limit) {
+                Ok(bytes) if bytes.len() > limit => Payload::too_large(limit),
+                Ok(bytes) => decode(bytes, header(&headers, CONTENT_TYPE.as_str())),
+                Err(error) => Payload::Unreadable(error),
+            }
+        }
         Ok(None) => Payload::too_large(limit),
         Err(error) if !request.is_write() => {
             return Err(Failure::unknown(error).transient());
@@ -73,10 +73,31 @@ pub(crate) async fn read(
         Err(error) => Payload::Unreadable(error),
     };
     let mut reply = redact(payload, redactor);
-    if status == StatusCode::SEE_OTHER {
-        reply
+    let said = |name: HeaderName| redactor.redact(header(&headers, name.as_str()));
+    match status {
+        StatusCode::SEE_OTHER => reply
             .warnings
-            .push("the server says that the result is elsewhere, but not where".to_owned());
+            .push("the server says that the result is elsewhere, but not where".to_owned()),
+        StatusCode::PARTIAL_CONTENT if headers.contains_key(CONTENT_RANGE) => {
+            reply.warnings.push(format!(
+                "the server sent only a part: `{}`",
+                excerpt(&said(CONTENT_RANGE), MAX_RANGE_CHARACTERS)
+            ))
+        }
+        // Without a body, this is all that names what was made.
+        StatusCode::CREATED | StatusCode::ACCEPTED
+            if matches!(reply.payload, Payload::Empty) && headers.contains_key(LOCATION) =>
+        {
+            let place = request.url.join(&said(LOCATION)).ok();
+            reply.attachments.extend(place.map(|place| {
+                Json::object([
+                    ("type", "resource_link".into()),
+                    ("name", "location".into()),
+                    ("uri", place.as_str().into()),
+                ])
+            }));
+        }
+        _ => {}
     }
     Ok(Response {
         url: request.url.clone(),
@@ -100,6 +121,8 @@ async fn explanation(
             Err(_) => return String::new(),
         }
     }
+    let coding = header(headers, CONTENT_ENCODING.as_str());
+    let mut bytes = unpack(bytes, coding, MAX_EXPLANATION_BYTES).unwrap_or_default();
     let is_cut = bytes.len() > MAX_EXPLANATION_BYTES;
     if is_cut
         && let Err(split) = str::from_utf8(&bytes)
@@ -155,31 +178,6 @@ fn header<'h>(headers: &'h HeaderMap, name: &str) -> &'h str {
         .get(name)
         .and_then(|value| value.to_str().ok())
         .unwrap_or_default()
-}
-
-fn decode(bytes: Vec<u8>, media_type: &str) -> Payload {
-    let lower = media_type.to_ascii_lowercase();
-    let charset = lower
-        .split("charset=")
-        .nth(1)
-        .and_then(|rest| rest.split(';').next());
-    let encoding =
-        charset.and_then(|label| Encoding::for_label(label.trim_matches('"').as_bytes()));
-    let is_media = ["image/", "audio/", "video/", "font/", "application/pdf"]
-        .iter()
-        .any(|kind| lower.starts_with(kind));
-    let (text, _, is_malformed) = encoding.unwrap_or(UTF_8).decode(&bytes);
-    match text {
-        _ if bytes.is_empty() => Payload::Empty,
-        _ if is_malformed || is_media || (!is_json(&lower) && text.contains('\0')) => {
-            Payload::Binary {
-                media_type: lower,
-                bytes,
-            }
-        }
-        text if is_json(&lower) => Payload::Json(text.into_owned()),
-        text => Payload::Text(text.into_owned()),
-    }
 }
 
 fn redact(mut payload: Payload, redactor: &Redactor) -> Reply {

@@ -2,7 +2,7 @@
 
 use std::ops::Range;
 
-use schemarouter_core::Effect;
+use schemarouter_core::{Effect, Origin};
 
 use crate::{
     arguments::{Grounded, Grounder},
@@ -75,10 +75,35 @@ impl Ranker<'_> {
                     && (has_author || other.summary.contains(request.word(topic)))
             })
         });
+        // `structures with …` asks for some of a collection, where the route gets one by its id.
+        let asks_for_many = || {
+            let mut steps = entry.path.as_deref().unwrap_or_default().rsplit('/');
+            let (id, collection) = (
+                steps.next().unwrap_or_default(),
+                steps.next().unwrap_or_default(),
+            );
+            let origin = grounded.origins.get(id.trim_matches(['{', '}']));
+            let names_one = tokens.clone().any(|at| {
+                let word = request.word(at);
+                matches!(word, "id" | "number")
+                    || !word.is_empty()
+                        && word.len() + 2 >= collection.len()
+                        && word != collection
+                        && collection.starts_with(word)
+            });
+            matches!(origin, Some(Origin::Request { .. }))
+                && english::looks_plural(collection)
+                && place_of(&[collection]).is_some()
+                && !names_one
+                && !entry.summary.to_lowercase().contains(collection)
+                && !profile.outputs().is_list
+        };
         Doubts {
             unheard: Vec::from_iter(is_everyones.then(|| "my".to_owned())),
             is_contrary: !scored.is_named
-                && (asks_about_others || orders_change && reads && entry.method.is_some()),
+                && (asks_about_others
+                    || asks_for_many()
+                    || orders_change && reads && entry.method.is_some()),
         }
     }
 }

@@ -207,10 +207,40 @@ impl Planner<'_> {
         }
         let mut steps: Vec<Step> = Vec::new();
         for (part, tokens) in groups.iter().filter(|_| groups.len() > 1) {
-            steps.extend(self.step(part, tokens.clone())?);
+            let mut step = self.step(part, tokens.clone())?;
+            if let Some(step) = step.as_mut().filter(|_| !steps.is_empty()) {
+                self.check_link(step, part)?;
+            }
+            steps.extend(step);
         }
         self.share_values(&mut steps, whole)?;
         Ok(steps)
+    }
+
+    /// `its orders` are not all orders, and a route that requires nothing cannot be told whose they are.
+    fn check_link(&self, step: &mut Step, part: &Ranked<'_>) -> Result<()> {
+        let request = self.ranker.request;
+        let mut before_values = part
+            .ask
+            .tokens
+            .clone()
+            .take_while(|&at| request.tokens[at].form.is_none());
+        let owner =
+            before_values.find(|&at| matches!(request.word(at), "its" | "their" | "his" | "her"));
+        if let Some(owner) = owner
+            && self
+                .ranker
+                .catalog
+                .profile(step.id, self.load)?
+                .required
+                .is_empty()
+        {
+            step.call
+                .unused_constraints
+                .push(request.word(owner).to_owned());
+            step.status = step.status.max(PlanStatus::NeedsArguments);
+        }
+        Ok(())
     }
 
     /// A part that lacks a required value may mean one that another part states: `… in acme/app, then its tags`.

@@ -3,6 +3,7 @@
 import asyncio
 from importlib.metadata import files
 
+import pydantic
 import pytest
 import schemarouter as sr
 from conftest import DESCRIPTION, current_weather, router_of
@@ -52,3 +53,19 @@ def test_the_wheel_carries_its_licences():
     }
     assert "MIT License" in notices["LICENSE"]
     assert "Princeton" in notices["LICENSE-WORDNET"] and "Apache" in notices["word-table.md"]
+
+
+def test_a_secret_is_not_sent_as_its_mask():
+    class Login(pydantic.BaseModel):
+        password: pydantic.SecretStr
+
+    def sign_in(login: Login) -> str:
+        return login.password.get_secret_value()
+
+    router = sr.SchemaRouter()
+    router.add_callable(sign_in, read_only=True)
+    for login in [Login(password="hunter2"), {"password": pydantic.SecretStr("hunter2")}]:
+        with pytest.raises(sr.UsageError, match="asterisks"):
+            router.call("sign_in.sign_in", {"login": login})
+    stars = "*" * 10
+    assert router.call("sign_in.sign_in", {"login": {"password": stars}}).data == stars

@@ -7,6 +7,7 @@ use schemarouter::Json;
 use serde_json::{Map, Value, json};
 
 use super::{
+    median_of,
     product::{self, Session, schemarouter},
     shop::Shop,
     timed,
@@ -206,12 +207,12 @@ fn rows(count: usize, home: &Path) -> Result<Costs> {
         &home.join("kept").display().to_string(),
     ];
     let mut session = Session::start(schemarouter(home, &serve))?;
-    let (time, ()) = timed(|| {
+    let time = median_of(|| {
         let reply = session.call("capture_file", &json!({"filename": file, "kind": "table"}))?;
         anyhow::ensure!(reply.contains(r#""isError":false"#), "{reply}");
         Ok(())
     })?;
-    Ok(vec![("capture", served(time, session)?)])
+    Ok(vec![("capture", (time, session.end()?))])
 }
 
 fn served(time: Duration, session: Session) -> Result<(f64, u64)> {

@@ -113,8 +113,8 @@ pub(super) async fn add(
         }
     }
     report.advice.extend((!env.is_empty()).then(|| {
-        "No value of `env` was stored. Move each one into this entry before you delete the old \
-         entries."
+        "The values that this entry's `env` names were not stored. Move each one there before you \
+         delete the old entries."
             .to_owned()
     }));
     report.advice.push(

@@ -3,8 +3,8 @@
 use std::{path::Path, sync::Arc};
 
 use schemarouter::{
-    Approver, Call, CallResult, Error, ErrorCode, Home, Json, JsonKind, Pending, Plan, Result,
-    Router, Run, RunOptions,
+    Approver, Call, CallResult, Effect, Error, ErrorCode, FieldPath, Home, Json, JsonKind, Pending,
+    Plan, Result, Route, Router, Run, RunOptions,
     core::{BoxFuture, Upload},
     evidence::Runs,
     keep::{Intent, Kept},
@@ -195,6 +195,20 @@ async fn finish(
         .for_each(|lost| terminal.warning(format_args!("this run was not kept: {lost}")));
     // A write that was done must not look like a failure that can be repeated.
     let lost = not_kept.filter(|_| keeping.is_some_and(|(_, intent)| intent.only_reads()));
+    let is_write = |result: &CallResult| {
+        let detail = router.describe(
+            &Route::new(&result.tool, &result.endpoint),
+            &FieldPath::default(),
+        );
+        detail.is_ok_and(|detail| detail.brief.effect != Effect::ReadOnly)
+    };
+    let shown = match shown {
+        Err(Stop::Failed(unshown)) if run.error.is_none() && run.results.iter().any(is_write) => {
+            terminal.warning(format_args!("the call was carried out, but {unshown}"));
+            Ok(())
+        }
+        shown => shown,
+    };
     if let Err(lost) = router.flush().await {
         terminal.warning(lost);
     }

@@ -111,3 +111,15 @@ async fn a_path_that_the_output_does_not_have_is_reported() {
         );
     }
 }
+
+#[tokio::test]
+async fn a_path_that_removes_nothing_from_a_reply_without_a_schema_is_reported() {
+    for (path, is_reported) in [("titel", true), ("title", false)] {
+        let result = withholding(path, "free", vec![reply(PAGE)]).await;
+        assert_eq!(
+            result.warnings.concat().contains("matched nothing"),
+            is_reported,
+            "{result:?}"
+        );
+    }
+}

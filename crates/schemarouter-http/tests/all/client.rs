@@ -1,6 +1,7 @@
-use std::{sync::Arc, time::Duration};
+use std::{io::Read, sync::Arc, time::Duration};
 
 use base64::{Engine, engine::general_purpose::URL_SAFE_NO_PAD};
+use flate2::{Compression, read::GzEncoder};
 use schemarouter_core::{ErrorCode, Failure, Host, Outcome, Payload};
 use schemarouter_http::{Client, Credential, Method, Placement, Request, Response, Url};
 use wiremock::{
@@ -321,4 +322,55 @@ async fn a_null_token_is_a_refusal_with_its_cause() {
         failure.error.message.ends_with("invalid_scope"),
         "{failure:?}"
     );
+}
+
+async fn received(response: ResponseTemplate) -> Result<Response, Failure> {
+    let server = answering(response).await;
+    send(&client(&server.uri(), Placement::Bearer), Method::GET).await
+}
+
+#[tokio::test]
+async fn every_member_of_a_gzip_body_arrives() {
+    let packed = |status, parts: &[&str]| {
+        let mut bytes = Vec::new();
+        for part in parts {
+            GzEncoder::new(part.as_bytes(), Compression::fast())
+                .read_to_end(&mut bytes)
+                .unwrap();
+        }
+        ResponseTemplate::new(status)
+            .insert_header("content-encoding", "gzip")
+            .set_body_bytes(bytes)
+    };
+    let payload = received(packed(200, &["one ", "two"]))
+        .await
+        .unwrap()
+        .reply
+        .payload;
+    assert!(matches!(payload, Payload::Text(text) if text == "one two"));
+    assert_eq!(
+        received(packed(400, &["too ", "late"]))
+            .await
+            .unwrap_err()
+            .explanation,
+        "too late"
+    );
+    let unasked = packed(200, &["x"]).insert_header("content-encoding", "zstd");
+    let damaged = packed(200, &[]).set_body_string("plain");
+    for response in [packed(200, &[&"x".repeat(4097)]), unasked, damaged] {
+        assert!(matches!(
+            received(response).await.unwrap().reply.payload,
+            Payload::Unreadable(_)
+        ));
+    }
+}
+
+#[tokio::test]
+async fn what_only_a_header_says_is_passed_on() {
+    let made = received(ResponseTemplate::new(201).insert_header("location", "/users/55")).await;
+    let link = made.unwrap().reply.attachments.remove(0);
+    assert!(link.get("uri").unwrap().plain().ends_with("/users/55"));
+    let part =
+        received(ResponseTemplate::new(206).insert_header("content-range", "items 0-0/50")).await;
+    assert!(part.unwrap().reply.warnings[0].contains("items 0-0/50"));
 }

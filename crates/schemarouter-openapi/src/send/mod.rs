@@ -11,7 +11,7 @@ use std::collections::BTreeMap;
 pub(crate) use headers::{is_authority_header, is_protocol_header};
 use schemarouter_core::{
     BoxFuture, Error, ErrorCode, Failure, Host, Invocation, Invoker, Json, JsonKind, Location,
-    Reply, Result,
+    Reply, Result, Shape, Types,
 };
 use schemarouter_http::{Client, Method, Request, parse_url};
 
@@ -57,13 +57,29 @@ impl HttpInvoker {
                 format!("`{}` has no HTTP method and path", call.endpoint.route()),
             ));
         };
-        let given = spec.parameters.iter().filter_map(|parameter| {
+        let values = spec.parameters.iter().filter_map(|parameter| {
             let value = call
                 .arguments
                 .get(&parameter.name)
                 .filter(|value| value.kind() != JsonKind::Null)?;
+            // JSON Schema takes `7.0` for an integer, and a server that reads it from a URL does not.
+            let is_integer = || {
+                Shape::of(&parameter.schema, call.endpoint.definitions())
+                    .types()
+                    .has(Types::INTEGER)
+            };
+            let whole = value.text().strip_suffix(".0").filter(|_| is_integer());
+            Some((
+                parameter,
+                whole
+                    .and_then(|whole| Json::parse(whole).ok())
+                    .unwrap_or(value.clone()),
+            ))
+        });
+        let values: Vec<_> = values.collect();
+        let given = values.iter().map(|(parameter, value)| {
             let encoding = wire.parameters.get(&parameter.name);
-            Some(Argument {
+            Argument {
                 label: &parameter.name,
                 name: encoding
                     .and_then(|encoding| encoding.name.as_deref())
@@ -71,7 +87,7 @@ impl HttpInvoker {
                 location: parameter.location,
                 value,
                 encoding: encoding.cloned().unwrap_or_default(),
-            })
+            }
         });
         let arguments: Vec<_> = given.collect();
         let url = match call.page_url {

@@ -194,11 +194,12 @@ impl<'t> Facts<'t> {
                 .iter()
                 .find(|one| one.location != Location::Path && plain(&one.name) == wanted)
         };
+        // Numbered cursors say with a zero that nothing follows.
+        let is_end = |value: &Json| value.plain() == "0" && self.more != Some(true);
         let cursors = self.members.iter().filter(|(name, value)| {
             (name.starts_with("next") || CURSORS.contains(&name.as_str()))
                 && matches!(value.kind(), JsonKind::String | JsonKind::Number)
-// Numbered cursors say with a zero that nothing follows.
-&& (value.plain() != "0" || self.more == Some(true))
+                && !is_end(value)
         });
         let mut cursors: Vec<_> = cursors.collect();
         cursors.sort_by_key(|(name, _)| !name.starts_with("next"));

@@ -335,3 +335,13 @@ async fn odd_path_keys_and_colliding_names_still_run() {
         ("/a/1/u?mode=fast&id=2".to_owned(), &br#"{"":4,"id":3}"#[..])
     );
 }
+
+#[tokio::test]
+async fn an_integer_is_sent_without_a_fraction() {
+    let parameters = ["integer", "number"]
+        .map(|kind| json!({"name": kind, "in": "query", "schema": {"type": kind}}));
+    let api = Api::new(one("get", "/it", json!({"parameters": parameters}))).await;
+    api.run(api.call(r#"{"integer": 7.0, "number": 7.0}"#), 1)
+        .await;
+    assert_eq!(target(&api.received().await[0]), "/it?integer=7&number=7.0");
+}

@@ -42,6 +42,11 @@ pub(super) const IDLE_QUALIFIERS: &[&str] = &[
     "whole",
 ];
 
+const SUPERLATIVES: &[&str] = &[
+    "biggest", "cheapest", "earliest", "fastest", "heaviest", "highest", "largest", "lightest",
+    "longest", "lowest", "oldest", "shortest", "slowest", "smallest",
+];
+
 impl Grounder<'_> {
     /// `is_taken` marks the tokens that an argument or a field accounts for, and `doubted` holds
     /// readings that were too weak to take and too strong to ignore.
@@ -55,13 +60,7 @@ impl Grounder<'_> {
                 .map(ExactSizeIterator::len);
             let length = doubted.unwrap_or_else(|| self.constraint_length(at));
             if length > 0 && !is_taken[at..at + length].contains(&true) {
-                let start =
-                    if self.is_negated(at) && english::is_negation(self.request.word(at - 1)) {
-                        at - 1
-                    } else {
-                        at
-                    };
-                unused.push(start..at + length);
+                unused.push(self.negation_of(at).unwrap_or(at)..at + length);
             }
             at += length.max(1);
         }
@@ -112,7 +111,8 @@ impl Grounder<'_> {
         let is_stated = match token.form {
             _ if token.assigned_to.is_some() => true,
             _ if self.is_own_name(token.text) => false,
-            None if is_near_field() => true,
+            _ if self.is_ruled_out(at) => true,
+            None if is_near_field() || self.is_order(at) && !is_described() => true,
             Some(Form::Name)
                 if token.text.len() <= 4 && !token.text.contains(char::is_lowercase) =>
             {
@@ -143,6 +143,45 @@ impl Grounder<'_> {
             },
         };
         usize::from(is_stated)
+    }
+
+    /// Whether a word names a field of the reply.
+    fn names_field(&self, at: usize) -> bool {
+        let outputs = self.profile.outputs();
+        let words = self.request.words_of(at..at + 1).iter();
+        let mut terms =
+            words.filter_map(|word| outputs.lexicon.find(&self.request.stems[word.stem].text));
+        terms.any(|term| {
+            outputs
+                .fields
+                .iter()
+                .flat_map(|field| &field.names)
+                .any(|name| name.contains(&term))
+        })
+    }
+
+    /// Whether the request does not want the route's own subject, or a field: `with no assignee`, `except the email`.
+    fn is_ruled_out(&self, at: usize) -> bool {
+        let title = || self.endpoint.spec().summary.split(' ');
+        self.is_negated(at)
+            && !english::is_stop_word(self.request.word(at))
+            && (self.explained(at) == 1.0 || self.names_field(at))
+            && !title().any(english::is_negation)
+    }
+
+    /// Whether a word picks from a list by its order: `the last 5 orders`, `with the largest total`.
+    fn is_order(&self, at: usize) -> bool {
+        let word = self.request.word(at);
+        let is_count = |at: usize| {
+            self.request
+                .tokens
+                .get(at)
+                .is_some_and(|next| next.form == Some(Form::Integer))
+        };
+        let noun = at + 1 + usize::from(is_count(at + 1));
+        (SUPERLATIVES.contains(&word) && !self.names_field(at)
+            || word == "last" && self.explained(noun) == 1.0)
+            && self.profile.outputs().is_list
     }
 
     /// Whether a plain word says which ones: `about memory`, `by ada`, `assigned to ada`.

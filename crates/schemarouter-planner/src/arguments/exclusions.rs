@@ -4,7 +4,11 @@ use super::{
     ArgumentSignals, Grounder,
     mentions::{Kind, Reading},
 };
-use crate::{expectation::Expects, request::Gap, words::english};
+use crate::{
+    expectation::Expects,
+    request::{Form, Gap},
+    words::english,
+};
 
 /// In a slot's name, these leave no doubt that it is a bound.
 const BOUNDS: &[&str] = &[
@@ -22,11 +26,13 @@ impl Grounder<'_> {
                 .iter()
                 .any(|word| slot.description.contains(word))
         };
+        let names_a_period = matches!(before(1), "on" | "exactly")
+            || reading.kind == Kind::Value(Form::Date) && matches!(before(1), "in" | "during");
         let is_other_bound = signals.direction_agrees == 0.0
             && (before(1) == "than" && !takes_comparison
                 || slot.is_named(BOUNDS)
                     && slot.expects != Expects::Limit
-                    && (signals.direction_clashes > 0.0 || matches!(before(1), "on" | "exactly")));
+                    && (signals.direction_clashes > 0.0 || names_a_period));
         let is_plain_filter = !slot.is_required
             && !matches!(reading.kind, Kind::Flag(_))
             && !slot.is_named(&[

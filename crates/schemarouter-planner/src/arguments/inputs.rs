@@ -47,6 +47,8 @@ pub(super) struct Slot {
     pub(super) types: Types,
     pub(super) is_list: bool,
     pub(super) wants_time: bool,
+    /// Whether its format takes no less than a whole date.
+    pub(super) wants_day: bool,
     pub(super) range: RangeInclusive<f64>,
     pattern: Option<(String, OnceLock<Option<fancy_regex::Regex>>)>,
     pub(super) choices: Vec<(Json, Vec<TermId>)>,
@@ -203,6 +205,7 @@ impl Builder<'_> {
             types: shape.types(),
             is_list: types.has(Types::ARRAY) && !types.has(Types::STRING | Types::NUMERIC),
             wants_time: shape.format() == Some("date-time"),
+            wants_day: matches!(shape.format(), Some("date" | "date-time")),
             range: shape.range(),
             pattern: shape
                 .pattern()

@@ -212,6 +212,15 @@ impl Grounder<'_> {
             .filter(|token| token.form == Some(form));
         let read = |token: &crate::request::Token<'_>| {
             let is_standard = form != Form::Date || slot.expects == Expects::Date;
+            // The word before a day says whether a bound takes that day in.
+            let time = match self.request.word(tokens.start.wrapping_sub(1)) {
+                "before" => Some("T00:00:00Z"),
+                "until" | "through" => Some("T23:59:59Z"),
+                _ => None,
+            };
+            if let Some(time) = time.filter(|_| slot.wants_time && is_day(token.value())) {
+                return typed(slot, &[token.value(), time].concat(), Some(form));
+            }
             typed(
                 slot,
                 if is_standard {
@@ -323,6 +332,10 @@ impl Grounder<'_> {
     }
 }
 
+fn is_day(text: &str) -> bool {
+    text.len() == 10 && text.parse::<jiff::civil::Date>().is_ok()
+}
+
 /// `text` as the slot's value, if the slot can take it.
 pub(super) fn typed(slot: &Slot, text: &str, form: Option<Form>) -> Option<Json> {
     let number = Json::parse(text).ok().filter(|json| {
@@ -336,8 +349,8 @@ pub(super) fn typed(slot: &Slot, text: &str, form: Option<Form>) -> Option<Json>
             && (slot.types != Types::INTEGER || value.fract() == 0.0))
             .then_some(number);
     }
-    let is_bare_date =
-        form == Some(Form::Date) && text.parse::<jiff::civil::Date>().is_ok() && text.len() == 10;
+    let is_bare_date = form == Some(Form::Date) && is_day(text);
+    let lacks_day = slot.wants_day && form == Some(Form::Date) && is_day(&format!("{text}-01"));
     let text = match slot.wants_time && is_bare_date {
         true if slot.is_named(&["until", "end", "to", "max"]) => format!("{text}T23:59:59Z"),
         true => format!("{text}T00:00:00Z"),
@@ -355,6 +368,7 @@ pub(super) fn typed(slot: &Slot, text: &str, form: Option<Form>) -> Option<Json>
         && !slot.examples.iter().any(|example| example.contains('/'));
     (slot.types.admits(Types::STRING)
         && !is_local_date
+        && !lacks_day
         && !text.is_empty()
         && !is_date_in_words
         && slot.matches_pattern(&text) != Some(false))

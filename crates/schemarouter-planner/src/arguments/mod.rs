@@ -322,20 +322,23 @@ impl<'a> Grounder<'a> {
         })
     }
 
-    /// Whether `not`, `without` or the like stands before the token, with only small words between.
-    fn is_negated(&self, token: usize) -> bool {
+    pub(crate) fn is_negated(&self, token: usize) -> bool {
+        self.negation_of(token).is_some()
+    }
+
+    /// The `not`, `without` or the like that stands before the token, with only small words between.
+    fn negation_of(&self, token: usize) -> Option<usize> {
         let before = (token.saturating_sub(3).max(self.tokens.start)..token).rev();
-        let mut joined = before
-            .take_while(|&at| self.request.tokens[at + 1].gap == crate::request::Gap::Space)
-            .map(|at| self.request.word(at));
+        let is_negation = |at: &usize| english::is_negation(self.request.word(*at));
         let is_small = |word: &str| {
             english::is_determiner(word)
                 || english::is_preposition(word)
                 || matches!(word, "include" | "be" | "yet" | "need" | "want")
         };
-        joined
-            .find(|word| english::is_negation(word) || !is_small(word))
-            .is_some_and(english::is_negation)
+        before
+            .take_while(|&at| self.request.tokens[at + 1].gap == crate::request::Gap::Space)
+            .find(|at| is_negation(at) || !is_small(self.request.word(*at)))
+            .filter(is_negation)
     }
 }
 

@@ -15,12 +15,15 @@ use crate::{
 
 /// From this likeness a word of the request and a word of the endpoint mean the same.
 const SAME: f32 = 0.55;
+/// Verbs lie close together, so they must be nearer.
+const SAME_VERB: f32 = 0.75;
 
 impl Grounder<'_> {
     /// The conditions, exceptions and other words of an order that the write would ignore.
     pub(crate) fn unheard(&self, grounded: &Grounded, action: Option<Action>) -> Vec<String> {
         let request = self.request;
-        let verb = request.lead(&self.tokens).and_then(|lead| lead.verb);
+        let lead = request.lead(&self.tokens);
+        let verb = lead.and_then(|lead| lead.verb);
         let order = request
             .clauses
             .iter()
@@ -59,6 +62,23 @@ impl Grounder<'_> {
                 unheard.push(at..at + 1);
             }
         }
+        let reads_first = request.clauses.iter().filter_map(|clause| {
+            let own = clause.lead.filter(|lead| !lead.action.is_write())?.verb?;
+            let is_first = self.tokens.contains(&own) && verb.is_some_and(|verb| own < verb);
+            is_first.then_some(own..clause.tokens.end)
+        });
+        unheard.extend(reads_first);
+        // Verbs of one class, such as `delete` and `wipe`, mean the same. Others have to be the route's own.
+        let is_foreign = |&verb: &usize| {
+            let own = self
+                .explained(verb)
+                .max(self.best_of(verb, &self.inputs.text));
+            lead.is_some_and(|lead| lead.action == Action::Act)
+                && action == Some(Action::Act)
+                && !grounded.is_taken[verb]
+                && own < SAME_VERB
+        };
+        unheard.extend(verb.filter(is_foreign).map(|verb| verb..verb + 1));
         let is_in_body = |name: &String| {
             self.inputs
                 .slots
@@ -127,18 +147,18 @@ impl Grounder<'_> {
             && !is_label
     }
 
-    /// Whether the order is for another write than this one: it undoes where this one does, it never
-    /// names the thing that would be deleted, or its identifier is said to be of another thing.
+    /// Whether the order is for another write than this one: it undoes where this one does or the reverse,
+    /// it never names the thing that would be deleted, or its identifier is said to be of another thing.
     pub(crate) fn is_other_write(&self, grounded: &Grounded, action: Option<Action>) -> bool {
         let (request, deletes) = (self.request, action == Some(Action::Delete));
         let lead = request
             .lead(&self.tokens)
             .filter(|lead| lead.action.is_write());
-        let undoes = lead.is_some_and(|lead| {
-            lead.action == Action::Delete
-                && !deletes
+        // Likeness does not count here: `restore` is near `delete` in any table of words.
+        let is_opposite = lead.is_some_and(|lead| {
+            (lead.action == Action::Delete) != deletes
                 && action != Some(Action::Update)
-                && lead.verb.is_some_and(|verb| self.explained(verb) < SAME)
+                && lead.verb.is_some_and(|verb| self.explained(verb) < 1.0)
         });
         let is_named = |&term| {
             request
@@ -175,7 +195,7 @@ impl Grounder<'_> {
                     && !self.is_verb(value - 1)
                     && !(value.saturating_sub(3)..value).any(names_it)
             });
-        undoes || lacks_object || is_mislabelled
+        is_opposite || lacks_object || is_mislabelled
     }
 
     /// Whether the order's verb is itself the state to set: `close issue 7`.

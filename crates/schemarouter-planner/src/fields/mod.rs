@@ -106,9 +106,8 @@ impl<'a> Chooser<'a> {
         {
             let token = &request.tokens[word.token];
             let is_taken = grounded.is_taken[word.token];
-            if word.role == Role::Valued
-                && (is_taken || token.form.is_some_and(|form| form.is_certain()))
-            {
+            let is_value = is_taken || token.form.is_some_and(|form| form.is_certain());
+            if word.role == Role::Valued && is_value || grounder.is_negated(word.token) {
                 continue;
             }
             let is_idle = english::action(&token.word).is_some() && grounder.is_verb(word.token)
@@ -256,9 +255,9 @@ impl<'a> Chooser<'a> {
                 .is_some_and(|form| !form.is_certain())
         }) {
             let words = self.request.words_of(at..at + 1);
-            is_taken[at] |= words
-                .last()
-                .is_some_and(|word| self.likeness.best(word.stem, &terms) >= 0.75);
+            is_taken[at] |= words.last().is_some_and(|word| {
+                self.openness[word.stem] >= 0.0 && self.likeness.best(word.stem, &terms) >= 0.75
+            });
         }
     }
 

@@ -2,7 +2,7 @@
 
 use std::sync::LazyLock;
 
-use schemarouter_core::PlanStatus;
+use schemarouter_core::{PlanRequest, PlanStatus};
 use serde_json::json;
 
 use crate::desk::{Desk, TRACKER, openapi};
@@ -15,6 +15,7 @@ static SHOP: LazyLock<Desk> = LazyLock::new(|| {
     let body = |properties| json!({"content": {"application/json": {"schema": {"type": "object", "properties": properties}}}});
     let (number, text) = (json!({"type": "number"}), json!({"type": "string"}));
     let filters = [
+        query("until", &json!({"type": "string", "format": "date-time"})),
         query("min_total", &number),
         query("max_total", &number),
         query("country", &text),
@@ -24,15 +25,19 @@ static SHOP: LazyLock<Desk> = LazyLock::new(|| {
             &json!({"type": "string", "format": "date"}),
         ),
     ];
+    let name = json!([{"name": "name", "in": "path", "required": true, "schema": text}]);
+    let list = json!({"type": "array", "items": {"properties": {"id": number, "total": number}}});
+    let orders = json!({"200": {"content": {"application/json": {"schema": list}}}});
     let paths = json!({
-        "/orders": {"get": {"operationId": "listOrders", "summary": "List orders", "parameters": filters}},
+        "/orders": {"get": {"operationId": "listOrders", "summary": "List orders", "parameters": filters, "responses": orders}},
+        "/customers/{name}": {"get": {"operationId": "getCustomer", "summary": "Get a customer", "parameters": name}},
         "/orders/{order_id}": {
             "parameters": id,
             "delete": {"operationId": "deleteOrder", "summary": "Delete an order"},
             "patch": {"operationId": "updateOrder", "summary": "Update an order", "requestBody": body(json!({"state": {"enum": ["open", "closed"]}, "note": text}))},
         },
         "/orders/{order_id}/refund": {"parameters": id, "post": {"operationId": "refundOrder", "summary": "Refund an order", "requestBody": body(json!({"amount": number}))}},
-        "/stores/{name}/alarm": {"delete": {"operationId": "deleteStoreAlarm", "summary": "Delete a store's alarm", "parameters": [{"name": "name", "in": "path", "required": true, "schema": text}]}},
+        "/stores/{name}/alarm": {"delete": {"operationId": "deleteStoreAlarm", "summary": "Delete a store's alarm", "parameters": name}},
     });
     let file = tempfile::NamedTempFile::new().unwrap();
     std::fs::write(
@@ -60,12 +65,15 @@ fn a_write_that_would_ignore_a_word_is_not_ready() {
         "refund half of order 7",
         "cancel the refund of order 7",
         "update order 7",
+        "restore order 7",
+        "deactivate order 7",
+        "get order 7 then delete it",
     ];
     for query in orders {
         assert_ne!(
             SHOP.plan(query).status,
             PlanStatus::Ready,
-            "{}",
+            "{query}: {}",
             SHOP.outline(query)
         );
     }
@@ -76,8 +84,9 @@ fn a_filter_is_never_sent_as_its_opposite() {
     let requests = [
         "list orders not in country DE",
         "list orders except those in country DE",
-        "list orders created before 2024-03-01",
         "list orders created on 2024-03-01",
+        "list orders created in March 2024",
+        "list orders created after March 2024",
         "list orders created after 01/02/2024",
     ];
     for query in requests {
@@ -146,7 +155,10 @@ fn the_nearer_of_two_bounding_words_counts() {
     ] {
         let plan = SHOP.plan(query);
         let names = || plan.calls[0].arguments.keys();
-        assert!(names().all(|name| name == "max_total"), "{plan:?}");
+        assert!(
+            names().all(|name| name == "max_total" || name == "until"),
+            "{plan:?}"
+        );
     }
 }
 
@@ -156,4 +168,36 @@ fn a_routes_own_name_is_no_value() {
         TRACKER.plan("tracker.issues/list acme/app").calls[0].arguments["owner"].plain(),
         "acme"
     );
+}
+
+#[test]
+fn a_day_that_is_ruled_out_is_not_taken_in() {
+    for (word, time) in [("before", "00:00:00"), ("until", "23:59:59")] {
+        let outline = SHOP.outline(&*format!("list orders {word} 2024-03-01"));
+        assert_eq!(
+            outline,
+            format!("ready listOrders{{until:2024-03-01T{time}Z}}")
+        );
+    }
+}
+
+#[test]
+fn a_read_that_would_answer_another_question_is_not_ready() {
+    assert_eq!(
+        SHOP.outline("get customer ada-7"),
+        "ready getCustomer{name:ada-7}"
+    );
+    for query in [
+        "list orders without the total",
+        "list the last 5 orders",
+        "list orders with the largest total",
+        "debt-free customers",
+        "get customer ada-7 and list its orders",
+    ] {
+        let plan = SHOP.plan(PlanRequest {
+            max_calls: Some(2),
+            ..query.into()
+        });
+        assert_ne!(plan.status, PlanStatus::Ready, "{plan:?}");
+    }
 }
