@@ -71,11 +71,14 @@ impl Invoker for PythonInvoker {
 }
 
 /// The approval callback.
-pub(crate) struct PythonApprover;
+/// Asks one question at a time, so that an answer at a terminal is for the one that is shown.
+#[derive(Default)]
+pub(crate) struct PythonApprover(tokio::sync::Mutex<()>);
 
 impl Approver for PythonApprover {
     fn approve<'a>(&'a self, pending: Pending<'a>) -> BoxFuture<'a, Result<bool>> {
         Box::pin(async move {
+            let _turn = self.0.lock().await;
             let reply = ask("approve", about(pending, 0)?.into()).await;
             Ok(returned(reply, ErrorCode::NotApproved, "the approval callback")? == "true")
         })

@@ -40,7 +40,8 @@ pub(crate) enum Request {
     Plan(PlanRequest),
     Run(Task, Option<RunConfig>),
     Stream(PlanRequest, Option<RunConfig>),
-    Batch(Vec<PlanRequest>, Option<RunConfig>),
+    /// With whether a failure keeps further runs from starting.
+    Batch(Vec<PlanRequest>, bool, Option<RunConfig>),
     MetaTools(),
     MetaCall(String, Json, Option<RunConfig>),
     Append(RunEvent),
@@ -110,7 +111,9 @@ pub(crate) async fn perform(parts: &Arc<Parts>, request: Request, line: &Line) -
         Request::Plan(request) => value(router.plan(&request).await?),
         Request::Run(task, config) => runs::run(router, task, &runs::options(parts, config)).await,
         Request::Stream(request, config) => runs::stream(parts, request, config, line).await,
-        Request::Batch(requests, config) => runs::batch(parts, requests, config, line).await,
+        Request::Batch(requests, stops, config) => {
+            runs::batch(parts, requests, stops, config, line).await
+        }
         Request::MetaTools() => value(parts.toolbox.definitions()),
         Request::MetaCall(name, input, config) => {
             let options = runs::options(parts, config);

@@ -53,7 +53,9 @@ pub(crate) fn options(parts: &Parts, config: Option<RunConfig>) -> RunOptions {
         max_concurrency: config.max_concurrency,
         max_pages: config.max_pages,
         include_payloads: config.include_payloads,
-        approver: parts.has_approver.then(|| Arc::new(PythonApprover) as _),
+        approver: parts
+            .has_approver
+            .then(|| Arc::new(PythonApprover::default()) as _),
         ..RunOptions::default()
     }
 }
@@ -117,6 +119,7 @@ pub(crate) async fn stream(
 pub(crate) async fn batch(
     parts: &Parts,
     requests: Vec<PlanRequest>,
+    stops_at_failure: bool,
     config: Option<RunConfig>,
     line: &Line,
 ) -> Result<Content> {
@@ -128,10 +131,13 @@ pub(crate) async fn batch(
             let (router, options, line) = (parts.router.clone(), options.clone(), line.at(place));
             running.spawn(async move {
                 let ended = line.serve(run(&router, Task::Request(request), &options));
-                line.say("item", ended.await.unwrap_or_else(|error| failed(&error)));
+                let ended = ended.await.unwrap_or_else(|error| failed(&error));
+                let has_failed = ended.document.get("error").is_some();
+                line.say("item", ended);
+                has_failed
             });
         }
-        match running.join_next().await {
+        let has_failed = match running.join_next().await {
             None => return Ok(Content::default()),
             Some(ended) => ended.map_err(|cause| {
                 Error::new(
@@ -139,6 +145,9 @@ pub(crate) async fn batch(
                     format!("a run broke off: {cause}"),
                 )
             })?,
+        };
+        if has_failed && stops_at_failure {
+            waiting.by_ref().for_each(drop);
         }
     }
 }

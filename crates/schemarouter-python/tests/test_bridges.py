@@ -12,6 +12,7 @@ from langchain_core.utils.function_calling import convert_to_openai_tool
 from langgraph.checkpoint.memory import InMemorySaver
 from langgraph.graph import START, MessagesState, StateGraph
 from langgraph.prebuilt import ToolNode
+from langgraph.types import RetryPolicy
 from llama_index.core.tools import ToolSelection, call_tool_with_selection
 from schemarouter import integrations as bridges
 
@@ -153,3 +154,47 @@ def test_a_node_answers_in_a_graph_with_checkpoints(state):
     assert [results[0]["data"]["city"] for results in saved] == ["Seoul", "Oslo"]
     with pytest.raises(sr.UsageError, match="query"):
         graph.invoke({"query": ""}, third)
+
+
+@pytest.mark.parametrize("records", [[], [{"type": "text", "text": "hello", "id": 7}]])
+def test_a_model_reads_a_list_as_json(records):
+    def notes(page: int) -> list[Any]:
+        return records
+
+    (tool,) = bridges.to_langchain_tools(router_of(notes))
+    asked = {"type": "tool_call", "name": tool.name, "id": "1"}
+    for invoke in [tool.invoke, lambda call: asyncio.run(tool.ainvoke(call))]:
+        assert json.loads(invoke({**asked, "args": {"page": 1}}).content) == records
+        refusal = invoke({**asked, "args": {"page": "one"}})
+        assert refusal.status == "error" and "page" in refusal.content
+    (tool,) = bridges.to_llamaindex_tools(router_of(notes))
+    for output in [tool.call(page=1), asyncio.run(tool.acall(page=1))]:
+        assert json.loads(output.content) == output.raw_output == records
+
+
+def test_a_graph_does_not_repeat_a_write():
+    made = []
+
+    def create_note(text: str) -> None:
+        made.append(text)
+        raise ConnectionError
+
+    policy = sr.ExecutionPolicy(allow_mutations=True)
+    router = router_of(
+        create_note, read_only=False, policy=policy, approval_callback=lambda *_: True
+    )
+    node, retry = bridges.to_langgraph_node(router), RetryPolicy(initial_interval=0, jitter=False)
+    graph = StateGraph(State).add_node("n", node, retry_policy=retry).add_edge(START, "n")
+    with pytest.raises(sr.OutcomeUnknownError):
+        graph.compile().invoke({"query": "create a note", "arguments": {"text": "a"}})
+    assert made == ["a"]
+
+
+def test_a_fixed_budget_holds_through_every_bridge(bridge):
+    router = router_of(current_weather).with_config({"budget": {"max_tool_calls": 0}})
+    (tool,) = bridge.all(router, run_config={"tags": ["own"]})
+    with pytest.raises(sr.ExecutionBudgetExceededError):
+        bridge.call(tool, {"city": "Oslo"})
+    tools = {bridge.shown(tool)["name"]: tool for tool in bridge.meta(router)}
+    call = {"route": "current_weather.current_weather", "arguments": {"city": "Oslo"}}
+    assert bridge.call(tools["call_tool"], call)["error"]["code"] == "budget_exceeded"

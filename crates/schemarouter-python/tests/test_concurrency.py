@@ -247,3 +247,45 @@ def test_ctrl_c_ends_a_wait_and_the_router_goes_on(api, waiting):
         finally:
             release.set()
             child.kill()
+
+
+def test_a_failed_batch_tells_of_every_call_that_it_made():
+    refused, begun = threading.Event(), threading.Event()
+
+    def current_weather(city: str) -> str:
+        if city == "bad":
+            begun.wait(PATIENCE)
+            refused.set()
+            raise ValueError(city)
+        if city == "slow":
+            begun.set()
+            refused.wait(PATIENCE)
+        return city
+
+    requests = map(ask, ["first", "slow", "bad"])
+    with pytest.raises(sr.ExecutionError) as caught:
+        router_of(current_weather).batch(requests, config={"max_concurrency": 2})
+    assert [result.data for result in caught.value.results] == ["first", "slow", None]
+
+    refused.clear()
+    ended = router_of(current_weather).batch_as_completed(
+        map(ask, ["first", "bad", "never"]), config={"max_concurrency": 1}
+    )
+    assert next(ended)[0] == 0
+    with pytest.raises(sr.ExecutionError):
+        next(ended)
+
+
+def test_a_batch_asks_one_question_at_a_time():
+    open_questions, most = [], []
+
+    async def approve(tool, endpoint, call):
+        open_questions.append(call)
+        await asyncio.sleep(0.01)
+        most.append(len(open_questions))
+        open_questions.remove(call)
+        return True
+
+    policy = sr.ExecutionPolicy(approval_mode="all")
+    router_of(current_weather, policy=policy, approval_callback=approve).batch(map(ask, "abc"))
+    assert most == [1, 1, 1]

@@ -1,12 +1,14 @@
 import asyncio
 import functools
 import json
+import math
 import pickle
 from dataclasses import dataclass
-from datetime import date
+from datetime import date, datetime
 from enum import Enum
 from typing import Annotated, Any
 
+import numpy
 import pytest
 import schemarouter as sr
 from conftest import ask, current_weather, router_of
@@ -242,3 +244,29 @@ def test_a_tool_with_definitions_survives_a_round_trip():
     assert json.loads(router.call("grow.grow", {"tree": tree}).data_json) == tree
     with pytest.raises(sr.SchemaValidationError):
         router.call("grow.grow", {"tree": {"Name": "a", "children": [{"Name": 1}]}})
+
+
+def test_digits_are_not_read_as_seconds_into_1970():
+    def sales(since: list[datetime]) -> int:
+        return since[0].year
+
+    router = router_of(sales)
+    assert router.call("sales.sales", {"since": ["2024-03-15"]}).data == 2024
+    with pytest.raises(sr.SchemaValidationError, match="no date"):
+        router.call("sales.sales", {"since": ["20240315"]})
+
+
+def test_numpy_values_and_an_infinite_default_cross():
+    def scale(count: int, most: float = math.inf) -> dict[str, Any]:
+        return {"all": numpy.arange(count), "is_open": numpy.isinf(most)}
+
+    data = router_of(scale).call("scale.scale", {"count": numpy.int64(2)}).data
+    assert data == {"all": [0, 1], "is_open": True}
+
+
+def test_what_a_partial_fixes_stays_out_of_errors():
+    def search(key: str) -> None:
+        raise ValueError(f"{key} has lapsed")
+
+    with pytest.raises(sr.ExecutionError, match=r"\[redacted] has lapsed"):
+        router_of(functools.partial(search, key="key-123456")).call("search.search")

@@ -42,6 +42,7 @@ pub(super) const IDLE_QUALIFIERS: &[&str] = &[
     "whole",
 ];
 
+const MAX_EXCEPTION_WORDS: usize = 4;
 const SUPERLATIVES: &[&str] = &[
     "biggest", "cheapest", "earliest", "fastest", "heaviest", "highest", "largest", "lightest",
     "longest", "lowest", "oldest", "shortest", "slowest", "smallest",
@@ -108,6 +109,14 @@ impl Grounder<'_> {
                         _ => false,
                     })
         };
+        if matches!(&*token.word, "except" | "excluding") {
+            let rest = self.request.tokens[at + 1..self.tokens.end]
+                .iter()
+                .take(MAX_EXCEPTION_WORDS);
+            return 1 + rest
+                .take_while(|next| next.gap == Gap::Space && next.word != "and")
+                .count();
+        }
         let is_stated = match token.form {
             _ if token.assigned_to.is_some() => true,
             _ if self.is_own_name(token.text) => false,

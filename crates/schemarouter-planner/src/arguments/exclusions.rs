@@ -39,7 +39,18 @@ impl Grounder<'_> {
                 "exclude", "excluded", "except", "not", "without", "skip", "ignore",
             ]);
         let is_floor_for_limit = slot.expects == Expects::Limit && before(1) == "least";
+        let is_year_for_amount = matches!(before(1), "since" | "until" | "before" | "after")
+            && reading
+                .value
+                .plain()
+                .parse()
+                .is_ok_and(|year: u16| (1900..2100).contains(&year))
+            && !slot.is_named(&[
+                "year", "date", "time", "since", "until", "before", "after", "start", "end",
+                "from", "to",
+            ]);
         is_other_bound
+            || is_year_for_amount
             || is_floor_for_limit
             || self.request.tokens[start].text.starts_with("non-")
                 && !matches!(reading.kind, Kind::Choice(1.0) | Kind::Flag(_))

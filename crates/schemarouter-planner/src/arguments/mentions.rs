@@ -350,7 +350,8 @@ pub(super) fn typed(slot: &Slot, text: &str, form: Option<Form>) -> Option<Json>
             .then_some(number);
     }
     let is_bare_date = form == Some(Form::Date) && is_day(text);
-    let lacks_day = slot.wants_day && form == Some(Form::Date) && is_day(&format!("{text}-01"));
+    let lacks_day =
+        slot.wants_day && (form == Some(Form::Integer) || is_day(&format!("{text}-01")));
     let text = match slot.wants_time && is_bare_date {
         true if slot.is_named(&["until", "end", "to", "max"]) => format!("{text}T23:59:59Z"),
         true => format!("{text}T00:00:00Z"),

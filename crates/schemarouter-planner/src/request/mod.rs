@@ -1,6 +1,7 @@
 //! A request taken apart: its values, its words and its clauses.
 
 mod dates;
+mod exceptions;
 mod intent;
 mod spelling;
 mod tokens;
@@ -84,6 +85,7 @@ impl<'q> Request<'q> {
         for at in 0..request.tokens.len() {
             request.read_token(at, catalog);
         }
+        exceptions::unify(&mut request.tokens);
         request.clauses = intent::clauses(&request.tokens);
         let last = request.tokens.len().saturating_sub(1);
         let mut rest: Vec<&str> = unread

@@ -83,6 +83,11 @@ fn a_write_that_would_ignore_a_word_is_not_ready() {
 fn a_filter_is_never_sent_as_its_opposite() {
     let requests = [
         "list orders not in country DE",
+        "list orders outside the country DE",
+        "list orders apart from those in country DE",
+        "list orders besides country DE",
+        "list orders in a country other than DE",
+        "list orders until 2024",
         "list orders except those in country DE",
         "list orders created on 2024-03-01",
         "list orders created in March 2024",
@@ -93,7 +98,7 @@ fn a_filter_is_never_sent_as_its_opposite() {
         let plan = SHOP.plan(query);
         assert!(
             plan.status != PlanStatus::Ready && plan.calls[0].arguments.is_empty(),
-            "{}",
+            "{query}: {}",
             SHOP.outline(query)
         );
     }

@@ -8,7 +8,7 @@ from pydantic_core import from_json as decode
 
 from .errors import UsageError
 
-__all__ = ["decode", "encode"]
+__all__ = ["decode", "encode", "unwrapped"]
 
 _MASK = b'"**********"'
 
@@ -16,7 +16,7 @@ _MASK = b'"**********"'
 def encode(value: object) -> bytes:
     """The JSON of plain objects, pydantic models, dataclasses, dates and the like."""
     try:
-        text = to_json(value)
+        text = to_json(value, fallback=unwrapped)
     except PydanticSerializationError as cause:
         raise UsageError(f"a value has no JSON form: {cause}") from cause
     if _MASK in text and _has_secret(TypeAdapter[Any](Any).dump_python(value)):
@@ -24,6 +24,13 @@ def encode(value: object) -> bytes:
             "a pydantic secret would be sent as asterisks", "pass its `get_secret_value()`"
         )
     return text
+
+
+def unwrapped(value: Any) -> Any:
+    """A number or array of numpy as plain objects."""
+    if not hasattr(value, "tolist"):
+        raise PydanticSerializationError(f"it has the type `{type(value).__name__}`")
+    return value.tolist()
 
 
 def _has_secret(value: object) -> bool:

@@ -37,6 +37,8 @@ class Callback:
     call: Callable[[], Any]
     encode: Callable[[Any], bytes]
     """Makes the answer of what `call` returned."""
+    hidden: tuple[str, ...] = ()
+    """Texts that no caller may see, although an exception quotes them."""
 
 
 @dataclass(slots=True)
@@ -114,6 +116,8 @@ class Turn:
         error: BaseException,
     ) -> None:
         question = self.question
+        for text in self.callback.hidden:
+            words = words.replace(text, "[redacted]")
         kind = ExecutionHookError if question.kind in ("before", "after") else None
         if not isinstance(error, asyncio.CancelledError):
             for code in _CODES[question.kind]:

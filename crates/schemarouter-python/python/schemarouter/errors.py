@@ -10,7 +10,8 @@ from ._native import Refusal
 from .plans import ExecutionPlan, ToolResult
 
 
-class SchemaRouterError(Exception):
+# LangGraph does not retry a `RuntimeError`, and a second run might repeat a write.
+class SchemaRouterError(RuntimeError):
     """Any error of this package. If your own code raised an exception, that is its `__cause__`."""
 
     code: str = "usage"
@@ -107,7 +108,7 @@ class OutcomeUnknownError(ExecutionError):
     """A write was begun, and may or may not have taken effect."""
 
 
-class NonRetryableInvocationError(ExecutionError, RuntimeError):
+class NonRetryableInvocationError(ExecutionError):
     """Raise it in a function or an invoker, and the call is not tried again."""
 
     code = "tool_failed"

@@ -2,13 +2,16 @@
 
 import functools
 import inspect
+import math
 import typing
 from collections.abc import Callable
+from datetime import date
 from typing import Annotated, Any, TypeVar
 
 from pydantic import BaseModel, ConfigDict, Field, TypeAdapter, ValidationError, create_model
 from pydantic.fields import FieldInfo
 
+from ._json import decode, unwrapped
 from ._turns import Callback, Rejected
 from .errors import RegistrationError
 from .specs import EndpointSpec, FieldSpec, ParameterSpec, ToolSpec
@@ -16,6 +19,8 @@ from .specs import EndpointSpec, FieldSpec, ParameterSpec, ToolSpec
 F = TypeVar("F", bound=Callable[..., Any])
 
 _OPTIONS = "__schemarouter_options__"
+# A shorter text would be found inside ordinary words.
+_SHORTEST_SECRET = 8
 
 
 def schema_tool(
@@ -64,6 +69,10 @@ class Function:
         self._original = function.func if isinstance(function, functools.partial) else function
         # What a partial has fixed is the program's own, and no caller sees or changes it.
         fixed = getattr(function, "keywords", {}) if is_partial else {}
+        texts = [*fixed.values(), *(getattr(function, "args", ()) if is_partial else ())]
+        self._hidden = tuple(
+            text for text in texts if isinstance(text, str) and len(text) >= _SHORTEST_SECRET
+        )
         try:
             if inspect.isgeneratorfunction(function) or inspect.isasyncgenfunction(function):
                 raise TypeError("it is a generator; return a list instead")
@@ -80,6 +89,7 @@ class Function:
             returned = hints.get("return", signature.return_annotation)
             self._output = TypeAdapter[Any](Any if returned is signature.empty else returned)
             self._input_schema = self._input.model_json_schema()
+            self._takes_dates = "'format': 'date" in str(self._input_schema)
             self._output_schema = self._output.json_schema(mode="serialization")
         except Exception as cause:
             label = getattr(self._original, "__name__", type(function).__name__)
@@ -106,7 +116,9 @@ class Function:
         schema = {key: value for key, value in self._input_schema.items() if key != "title"}
         for member in schema["properties"].values():
             # Schemas are stored and shown to models, and a default text may be a credential.
-            if isinstance(member.get("default"), str | list | dict) and "enum" not in member:
+            default = member.get("default")
+            is_text = isinstance(default, str | list | dict) and "enum" not in member
+            if is_text or (isinstance(default, float) and not math.isfinite(default)):
                 del member["default"]
         endpoint = EndpointSpec(
             name=name,
@@ -133,7 +145,7 @@ class Function:
 
     def callback(self, _: dict[str, Any], arguments: bytes) -> Callback:
         """One call of it, with arguments that the executor has checked."""
-        return Callback(self._function, lambda: self._call(arguments), self._encode)
+        return Callback(self._function, lambda: self._call(arguments), self._encode, self._hidden)
 
     def _call(self, arguments: bytes) -> Any:
         try:
@@ -144,6 +156,10 @@ class Function:
                 for problem in cause.errors()
             )
             raise Rejected("; ".join(problems)) from cause
+        if self._takes_dates and _has_digits_as_date(
+            typed.model_dump(by_alias=True), decode(arguments)
+        ):
+            raise Rejected("digits alone are no date; write it as 2024-03-15")
         given = {
             parameter.name: getattr(typed, field)
             for field, parameter in self._parameters.items()
@@ -153,7 +169,16 @@ class Function:
 
     def _encode(self, value: object) -> bytes:
         # A value of another type is the executor's to judge, against the output schema.
-        return self._output.dump_json(value, by_alias=True, warnings=False)
+        return self._output.dump_json(value, by_alias=True, warnings=False, fallback=unwrapped)
+
+
+def _has_digits_as_date(typed: object, given: Any) -> bool:
+    """pydantic reads `2024` as that many seconds into 1970."""
+    if isinstance(typed, dict) and isinstance(given, dict):
+        return any(_has_digits_as_date(typed.get(key), one) for key, one in given.items())
+    if isinstance(typed, list | tuple) and isinstance(given, list):
+        return any(map(_has_digits_as_date, typed, given))
+    return isinstance(typed, date) and isinstance(given, str) and given.replace(".", "").isdigit()
 
 
 def _arguments_model(

@@ -156,7 +156,7 @@ class SchemaRouter(Registering, Planning, Running):
         return list(query(self._session.engine, "idle_guards"))
 
     def with_config(self, config: RunConfig | dict[str, Any]) -> "ConfiguredSchemaRouter":
-        """This router, with settings for every run that gives none."""
+        """This router, with settings that hold unless a run gives its own."""
         return ConfiguredSchemaRouter(self, config)
 
     def flush(self) -> None:
@@ -182,7 +182,7 @@ class SchemaRouter(Registering, Planning, Running):
 
 
 class ConfiguredSchemaRouter(Running):
-    """A router with settings for every run that gives none."""
+    """A router with settings that hold unless a run gives its own."""
 
     def __init__(self, router: SchemaRouter, config: RunConfig | dict[str, Any]) -> None:
         self.router = router

@@ -1,6 +1,6 @@
 """Running requests: one, many, or step by step. Every way leads through the one executor."""
 
-from collections.abc import AsyncIterator, Callable, Iterable, Iterator
+from collections.abc import AsyncGenerator, AsyncIterator, Callable, Generator, Iterable, Iterator
 from contextlib import aclosing, closing
 from typing import Any, TypeVar
 
@@ -32,7 +32,7 @@ class Running:
     _session: Session
     trace_store: SQLiteRunTraceStore | None
     config: RunConfig | None = None
-    """The settings of runs that give none."""
+    """Settings for every run. Those that a run gives take their place."""
 
     def invoke(self, request: RequestLike, *, config: ConfigLike = None) -> list[ToolResult]:
         """Plans a request and runs the plan: the shortest way from words to data."""
@@ -87,10 +87,11 @@ class Running:
     ) -> list[Outcome]:
         """Runs requests at once, and gives their results in order.
 
-        The first failure abandons the others and is raised, unless `return_exceptions` puts each
-        in its place.
+        After a failure no further run starts. It is raised once those under way have ended, with
+        the `results` of every run. `return_exceptions` puts each failure in its place instead.
         """
-        return _in_order(_each(self._batch(requests, config, return_exceptions)))
+        ended = list(_each(self._batch(requests, config, return_exceptions)))
+        return _in_order(ended, return_exceptions)
 
     async def abatch(
         self,
@@ -101,7 +102,7 @@ class Running:
     ) -> list[Outcome]:
         """The async form of `batch`."""
         ended = _aeach(self._batch(requests, config, return_exceptions))
-        return _in_order([one async for one in ended])
+        return _in_order([one async for one in ended], return_exceptions)
 
     def batch_as_completed(
         self,
@@ -111,7 +112,8 @@ class Running:
         return_exceptions: bool = False,
     ) -> Iterator[tuple[int, Outcome]]:
         """Does as `batch`, and yields each run with its request's place as it ends."""
-        return _each(self._batch(requests, config, return_exceptions))
+        ended = _each(self._batch(requests, config, return_exceptions))
+        return ended if return_exceptions else _failure_last(ended)
 
     def abatch_as_completed(
         self,
@@ -121,7 +123,8 @@ class Running:
         return_exceptions: bool = False,
     ) -> AsyncIterator[tuple[int, Outcome]]:
         """The async form of `batch_as_completed`."""
-        return _aeach(self._batch(requests, config, return_exceptions))
+        ended = _aeach(self._batch(requests, config, return_exceptions))
+        return ended if return_exceptions else _afailure_last(ended)
 
     def stream(self, request: RequestLike, *, config: ConfigLike = None) -> Iterator[ToolResult]:
         """Yields the result of each call of a request's plan as it ends."""
@@ -154,7 +157,12 @@ class Running:
         return _aeach(self._events(request, config, trace_store))
 
     def _settings(self, config: ConfigLike) -> ConfigLike:
-        return self.config if config is None else config
+        if config is None or self.config is None:
+            return self.config if config is None else config
+        own = RunConfig.model_validate(config)
+        return self.config.model_copy(
+            update={key: getattr(own, key) for key in own.model_fields_set}
+        )
 
     def _run(self, task: dict[str, Any], config: ConfigLike) -> Work[list[ToolResult]]:
         return self._session.run(results_of, self._settings(config), "run", task)
@@ -182,9 +190,10 @@ class Running:
         if isinstance(requests, str):
             raise UsageError("a batch takes a list of requests", "`invoke` takes a single one")
         given = [engine_request(request) for request in requests]
-        work = self._session.run(plain, self._settings(config), "batch", given)
-        read = outcome_of if return_exceptions else results_of
-        return work, lambda message: (message.place, read(work, message))
+        work = self._session.run(
+            plain, self._settings(config), "batch", given, not return_exceptions
+        )
+        return work, lambda message: (message.place, outcome_of(work, message))
 
 
 def _result(message: Message) -> ToolResult | None:
@@ -192,17 +201,55 @@ def _result(message: Message) -> ToolResult | None:
     return None if result is None or "error" in result else result_of(result, message.data[0])
 
 
-def _in_order(ended: Iterable[tuple[int, Outcome]]) -> list[Outcome]:
+def _raise_first(ended: list[tuple[int, Outcome]]) -> None:
+    """Raises the earliest failure, with all that any of these runs did."""
+    failure = next((one for _, one in ended if isinstance(one, SchemaRouterError)), None)
+    if failure is not None:
+        runs = _in_order(ended, True)
+        each = (run.results if isinstance(run, SchemaRouterError) else run for run in runs)
+        failure.results = [result for results in each for result in results]
+        raise failure
+
+
+def _failure_last(
+    ended: Generator[tuple[int, Outcome], None, None],
+) -> Iterator[tuple[int, Outcome]]:
+    failed = []
+    with closing(ended):
+        for one in ended:
+            if isinstance(one[1], SchemaRouterError):
+                failed.append(one)
+            else:
+                yield one
+    _raise_first(failed)
+
+
+async def _afailure_last(
+    ended: AsyncGenerator[tuple[int, Outcome], None],
+) -> AsyncIterator[tuple[int, Outcome]]:
+    failed = []
+    async with aclosing(ended):
+        async for one in ended:
+            if isinstance(one[1], SchemaRouterError):
+                failed.append(one)
+            else:
+                yield one
+    _raise_first(failed)
+
+
+def _in_order(ended: list[tuple[int, Outcome]], return_exceptions: bool) -> list[Outcome]:
+    if not return_exceptions:
+        _raise_first(ended)
     return [outcome for _, outcome in sorted(ended, key=lambda one: one[0])]
 
 
-def _each(steps: Steps[T]) -> Iterator[T]:
+def _each(steps: Steps[T]) -> Generator[T, None, None]:
     work, read = steps
     with closing(work.items()) as items:
         yield from (step for step in map(read, items) if step is not None)
 
 
-async def _aeach(steps: Steps[T]) -> AsyncIterator[T]:
+async def _aeach(steps: Steps[T]) -> AsyncGenerator[T, None]:
     work, read = steps
     async with aclosing(work.aitems()) as items:
         async for item in items:

@@ -5,7 +5,7 @@ from typing import Any
 from ._json import decode
 from ._native import Message
 from ._work import Work, query
-from .router import SchemaRouter
+from .running import Running
 from .runs import ConfigLike
 
 
@@ -15,8 +15,8 @@ class Toolbox:
     A failure is an answer with an `error`, so that the model can correct itself.
     """
 
-    def __init__(self, router: SchemaRouter, *, config: ConfigLike = None) -> None:
-        self._session, self._config = router._session, config
+    def __init__(self, router: Running, *, config: ConfigLike = None) -> None:
+        self._session, self._config = router._session, router._settings(config)
 
     def definitions(self) -> list[dict[str, Any]]:
         """Each tool's `name`, `description` and `inputSchema`. They depend on policy alone."""

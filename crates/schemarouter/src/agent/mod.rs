@@ -348,7 +348,10 @@ fn read<T: DeserializeOwned>(input: &Json) -> Result<T> {
     serde_path_to_error::deserialize(&mut input).map_err(|error| {
         let cause = error.inner().to_string();
         let cause = schemarouter_core::json::without_place(&cause);
-        Error::new(ErrorCode::Usage, format!("in `{}`: {cause}", error.path()))
-            .with_hint("a route's own arguments go inside `arguments`")
+        let error = Error::new(ErrorCode::Usage, format!("in `{}`: {cause}", error.path()));
+        match cause.contains("`arguments`") {
+            true => error.with_hint("a route's own arguments go inside `arguments`"),
+            false => error.suggesting_listed(),
+        }
     })
 }

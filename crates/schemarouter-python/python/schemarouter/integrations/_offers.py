@@ -12,7 +12,7 @@ from typing import Any
 from .._work import query
 from ..errors import UsageError
 from ..plans import ToolResult
-from ..router import SchemaRouter
+from ..running import Running
 from ..runs import ConfigLike
 from ..toolbox import Toolbox
 
@@ -32,7 +32,7 @@ class Offer:
 
 
 def endpoint_offer(
-    router: SchemaRouter,
+    router: Running,
     tool_key: str,
     endpoint_name: str,
     name: str | None,
@@ -46,12 +46,12 @@ def endpoint_offer(
 
 
 def endpoint_offers(
-    router: SchemaRouter, tool_keys: Sequence[str] | None, config: ConfigLike
+    router: Running, tool_keys: Sequence[str] | None, config: ConfigLike
 ) -> list[Offer]:
     """The endpoints of some tools, or of all, without those that are denied or cannot run."""
     if isinstance(tool_keys, str):
         raise UsageError("`tool_keys` takes a list of keys")
-    keys = router.registry.keys() if tool_keys is None else dict.fromkeys(tool_keys)
+    keys = query(router._session.engine, "keys") if tool_keys is None else dict.fromkeys(tool_keys)
     endpoints = [one for key in keys for one in query(router._session.engine, "offers", key, None)]
     uses = Counter(_name(one["route"]) for one in endpoints)
     return [
@@ -60,7 +60,7 @@ def endpoint_offers(
     ]
 
 
-def meta_offers(router: SchemaRouter, config: ConfigLike) -> list[Offer]:
+def meta_offers(router: Running, config: ConfigLike) -> list[Offer]:
     """The meta-tools."""
     toolbox = Toolbox(router, config=config)
     return [
@@ -84,7 +84,7 @@ def needing(extra: str) -> Iterator[None]:
         raise ImportError(f'this bridge needs: pip install "schemarouter-rs[{extra}]"') from cause
 
 
-def _offer(router: SchemaRouter, endpoint: dict[str, Any], name: str, config: ConfigLike) -> Offer:
+def _offer(router: Running, endpoint: dict[str, Any], name: str, config: ConfigLike) -> Offer:
     route, options = endpoint["route"], {"fingerprint": endpoint["fingerprint"], "config": config}
 
     def call(arguments: dict[str, Any]) -> Any:

@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING, Any
 from ..errors import UsageError
 from ..planner import RequestLike
 from ..plans import ToolResult
-from ..router import SchemaRouter
+from ..running import Running
 from ..runs import ConfigLike
 from ._offers import needing
 
@@ -18,7 +18,7 @@ LangGraphRequestFactory = Callable[[Any], RequestLike]
 
 
 def to_langgraph_node(
-    router: SchemaRouter,
+    router: Running,
     *,
     request_key: str | None = "schemarouter_request",
     query_key: str = "query",

@@ -1,12 +1,13 @@
 """Endpoints and meta-tools as LlamaIndex tools. Each call goes through the executor."""
 
+import json
 from collections.abc import Sequence
 from copy import deepcopy
 from typing import TYPE_CHECKING, Any
 
 from pydantic import BaseModel, ConfigDict
 
-from ..router import SchemaRouter
+from ..running import Running
 from ..runs import ConfigLike
 from ._offers import Offer, endpoint_offer, endpoint_offers, meta_offers, needing
 
@@ -15,7 +16,7 @@ if TYPE_CHECKING:
 
 
 def to_llamaindex_tool(
-    router: SchemaRouter,
+    router: Running,
     tool_key: str,
     endpoint_name: str,
     *,
@@ -28,17 +29,22 @@ def to_llamaindex_tool(
 
 
 def to_llamaindex_tools(
-    router: SchemaRouter, *, tool_keys: Sequence[str] | None = None, run_config: ConfigLike = None
+    router: Running, *, tool_keys: Sequence[str] | None = None, run_config: ConfigLike = None
 ) -> "list[FunctionTool]":
     """Each endpoint of some tools, or of all, that is not denied."""
     return [_tool(offer) for offer in endpoint_offers(router, tool_keys, run_config)]
 
 
 def to_llamaindex_meta_tools(
-    router: SchemaRouter, *, run_config: ConfigLike = None
+    router: Running, *, run_config: ConfigLike = None
 ) -> "list[FunctionTool]":
     """The few tools that search and call a catalog too large to list."""
     return [_tool(offer) for offer in meta_offers(router, run_config)]
+
+
+def _text(data: object) -> str:
+    """What the model reads. LlamaIndex would show nothing for an empty list."""
+    return data if isinstance(data, str) else json.dumps(data, ensure_ascii=False)
 
 
 def _tool(offer: Offer) -> "FunctionTool":
@@ -60,5 +66,6 @@ def _tool(offer: Offer) -> "FunctionTool":
     return FunctionTool(
         fn=lambda **arguments: offer.call(arguments),
         async_fn=acall,
+        callback=_text,
         metadata=ToolMetadata(offer.description, offer.name, Arguments),
     )
