@@ -110,11 +110,11 @@ impl Ranker<'_> {
         let sources = entry
             .needs
             .iter()
-            .filter(|need| missing.contains(&need.name))
+            .filter(|need| missing.iter().any(|name| *name == need.name))
             .filter_map(|need| {
                 let producer =
                     Some(part.first + need.producer?).filter(|&producer| self.admits(producer))?;
-                Some((need.name.clone(), catalog.route(producer)))
+                Some((need.name.to_string(), catalog.route(producer)))
             });
         let words = request
             .words_of(tokens.clone())
@@ -140,7 +140,7 @@ impl Ranker<'_> {
         let call = PlannedCall {
             tool: endpoint.route().tool.clone(),
             endpoint: entry.name.clone(),
-            method: entry.method.clone(),
+            method: entry.method.clone().map(Into::into),
             path: entry.path.clone(),
             effect,
             fields: chosen.fields,

@@ -160,7 +160,7 @@ impl<'t> Builder<'t> {
         let mut entry = Entry {
             endpoint: place,
             name: spec.name.clone(),
-            method: spec.method.clone(),
+            method: spec.method.as_deref().map(Into::into),
             path: spec.path.clone(),
             summary: excerpt(title.trim().trim_end_matches('.'), MAX_TITLE_BYTES).into_owned(),
             effect: spec.effect,
@@ -216,19 +216,21 @@ impl<'t> Builder<'t> {
             } else if parameter.required && entry.needs.len() < MAX_NEEDS {
                 let label = identified_thing(&parameter.name, path);
                 entry.needs.push(Need {
-                    name: parameter.name.to_string(),
+                    name: (*parameter.name).into(),
                     expects,
                     is_numeric: shape.types().has(Types::NUMERIC)
                         && !shape.types().has(Types::STRING),
                     is_in_path: parameter.location == Location::Path,
                     is_second_of_pair: path.contains(&format!("}}/{{{}}}", parameter.name)),
-                    terms: self.read(&label),
-                    implies: self.read(&format!(
-                        "{label} {}",
-                        segment_before(&parameter.name, path)
-                    )),
+                    terms: self.read(&label).into(),
+                    implies: self
+                        .read(&format!(
+                            "{label} {}",
+                            segment_before(&parameter.name, path)
+                        ))
+                        .into(),
                     ubiquity: 0.0,
-                    label,
+                    label: label.into(),
                     prefixes: identifier_prefixes(&shape),
                     producer: None,
                 });

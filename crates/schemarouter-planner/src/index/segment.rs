@@ -2,8 +2,10 @@
 
 use std::ops::Range;
 
+use compact_str::CompactString;
 use schemarouter_core::{Effect, Fingerprint, Index, Json, RouteRule, ToolKey};
 use serde::{Deserialize, Serialize};
+use smallvec::SmallVec;
 
 use crate::{
     expectation::Expects,
@@ -36,12 +38,13 @@ pub struct Segment {
     pub(crate) acronyms: Vec<(String, Vec<TermId>, u32)>,
 }
 
+/// Short values are held inline, because most of the time to load a large catalog goes to allocating.
 #[derive(Debug, Clone, Default, Serialize, Deserialize)]
 pub(crate) struct Entry {
     /// The entry of the endpoint itself: its own place, unless this is an alias.
     pub(crate) endpoint: u32,
     pub(crate) name: String,
-    pub(crate) method: Option<String>,
+    pub(crate) method: Option<CompactString>,
     pub(crate) path: Option<String>,
     pub(crate) summary: String,
     pub(crate) effect: Effect,
@@ -49,7 +52,7 @@ pub(crate) struct Entry {
     /// The title's terms come first, in their order.
     pub(crate) occurrences: Range<u32>,
     /// Hashes of how the words of its title, name and path are spelled.
-    pub(crate) spellings: Vec<u16>,
+    pub(crate) spellings: SmallVec<[u16; 16]>,
     pub(crate) needs: Vec<Need>,
     /// The bits of what its optional parameters expect.
     pub(crate) accepts: u16,
@@ -81,17 +84,17 @@ impl Entry {
 /// A required argument.
 #[derive(Debug, Clone, Serialize, Deserialize)]
 pub(crate) struct Need {
-    pub(crate) name: String,
+    pub(crate) name: CompactString,
     pub(crate) expects: Expects,
     pub(crate) is_numeric: bool,
     pub(crate) is_in_path: bool,
     /// Whether it directly follows the need before it in the path, as in `{owner}/{repo}`.
     pub(crate) is_second_of_pair: bool,
     /// What it names or identifies, in words and in terms.
-    pub(crate) label: String,
-    pub(crate) terms: Vec<TermId>,
+    pub(crate) label: CompactString,
+    pub(crate) terms: SmallVec<[TermId; 4]>,
     /// The terms that a value for it stands for: its own, and those of the segment before it.
-    pub(crate) implies: Vec<TermId>,
+    pub(crate) implies: SmallVec<[TermId; 4]>,
     /// The share of the tool's endpoints that need it too.
     pub(crate) ubiquity: f32,
     pub(crate) prefixes: Vec<String>,

@@ -66,7 +66,7 @@ pub(super) fn weigh_needs(segment: &mut Segment) {
         .iter_mut()
         .for_each(|entry| entry.is_resource = is_rest);
     let total = (segment.entries.len() + IMAGINED_ENDPOINTS) as f32;
-    let mut counts: FxHashMap<(String, String), f32> = FxHashMap::default();
+    let mut counts: FxHashMap<_, f32> = FxHashMap::default();
     let key = |need: &Need| (need.name.clone(), need.label.clone());
     segment
         .entries

@@ -317,7 +317,7 @@ impl<'r> Ranker<'r> {
             tool: route.tool.clone(),
             endpoint: entry.name.clone(),
             route,
-            method: entry.method.clone(),
+            method: entry.method.clone().map(Into::into),
             path: entry.path.clone(),
             summary: entry.summary.clone(),
             effect: self.catalog.effect(id).unwrap_or_default(),

@@ -1,5 +1,6 @@
 //! The terms of a catalog or of one endpoint, and those among them that a request's word may mean.
 
+use compact_str::CompactString;
 use rustc_hash::FxHashMap;
 use serde::{Deserialize, Serialize};
 
@@ -25,12 +26,12 @@ pub(crate) type TermId = u32;
 /// Terms in the order in which they were met.
 #[derive(Debug, Default, Serialize, Deserialize)]
 pub(crate) struct Vocabulary {
-    pub(crate) terms: Vec<(Box<str>, Option<Known>)>,
+    pub(crate) terms: Vec<(CompactString, Option<Known>)>,
     #[serde(skip)]
-    by_stem: FxHashMap<Box<str>, TermId>,
+    by_stem: FxHashMap<CompactString, TermId>,
     /// Spares stemming a spelling twice. `None` marks a stop word.
     #[serde(skip)]
-    by_spelling: FxHashMap<Box<str>, Option<TermId>>,
+    by_spelling: FxHashMap<CompactString, Option<TermId>>,
 }
 
 impl Vocabulary {
