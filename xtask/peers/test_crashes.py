@@ -4,10 +4,12 @@ import contextlib
 import random
 import signal
 import subprocess
+import threading
 import time
 
 import pytest
-from ledger import CHANGES, lines
+from ledger import CHANGES, description, lines
+from mock_server import serving
 
 KILLS_A_CHANGE = 50
 KILLS_A_HOME = 5
@@ -70,3 +72,27 @@ def test_a_write_that_is_torn_at_a_random_byte(ledger, change):
         check(lines(done.stdout))
         torn += done.returncode != 0
     assert torn
+
+
+@pytest.mark.parametrize("number", [signal.SIGINT, signal.SIGTERM])
+def test_an_interrupted_write_is_reported_and_traced(schemarouter, number):
+    arrived, ended = threading.Event(), threading.Event()
+
+    def answer(request):
+        if request.command == "POST":
+            arrived.set()
+            ended.wait(120)
+        return description("first")
+
+    with serving(answer) as url:
+        schemarouter("add", "openapi", url, "--name", "shop", "--base-url", url)
+        words = [*schemarouter.words, "call", "shop.post_0", "--allow-mutations", "--yes"]
+        with subprocess.Popen(words, stderr=subprocess.PIPE, text=True) as process:
+            assert arrived.wait(120)
+            process.send_signal(number)
+            said = process.stderr.read()
+        ended.set()
+    assert (process.returncode, "may have taken effect" in said) == (130, True), said
+    (run,) = schemarouter("inspect", "traces")["traces"]
+    events = schemarouter("inspect", "trace", run["run_id"])["events"]
+    assert "tool.start" in [event["event"] for event in events]

@@ -72,15 +72,7 @@ impl Loopback {
 
     /// The ways to write its host and port.
     pub fn authorities(&self) -> Vec<String> {
-        let full = [
-            self.address.to_string(),
-            format!("localhost:{}", self.address.port()),
-        ];
-        // Clients leave out HTTP's own port.
-        let bare = full
-            .iter()
-            .filter_map(|one| one.strip_suffix(":80").map(str::to_owned));
-        full.iter().cloned().chain(bare).collect()
+        authorities(self.address)
     }
 
     /// Serves requests that come from no other site's page: `private` to those with
@@ -101,6 +93,15 @@ impl Loopback {
     }
 }
 
+fn authorities(address: SocketAddr) -> Vec<String> {
+    let full = [address.to_string(), format!("localhost:{}", address.port())];
+    // Clients leave out HTTP's own port.
+    let bare = full
+        .iter()
+        .filter_map(|one| one.strip_suffix(":80").map(str::to_owned));
+    full.iter().cloned().chain(bare).collect()
+}
+
 /// With the usual backlog of 128, a burst of clients would wait a second or more to connect.
 fn listen(address: SocketAddr) -> std::io::Result<TcpListener> {
     let socket = if address.is_ipv4() {
@@ -111,4 +112,19 @@ fn listen(address: SocketAddr) -> std::io::Result<TcpListener> {
     socket.set_reuseaddr(cfg!(unix))?;
     socket.bind(address)?;
     socket.listen(MAX_CONNECTIONS as u32)
+}
+
+#[cfg(test)]
+mod tests {
+    use super::authorities;
+
+    #[test]
+    fn only_the_default_port_may_be_left_out() {
+        let on = |port| authorities(([127, 0, 0, 1], port).into());
+        assert_eq!(on(8080), ["127.0.0.1:8080", "localhost:8080"]);
+        assert_eq!(
+            on(80),
+            ["127.0.0.1:80", "localhost:80", "127.0.0.1", "localhost"]
+        );
+    }
 }

@@ -19,8 +19,13 @@ use super::{
 };
 
 pub(super) fn run() -> Result<()> {
-    for bytes in [1_000, 1_000_000] {
-        let shop = Shop::open(bytes, Duration::ZERO)?;
+    // Python's time follows the number of values more than their size, so a large reply has two shapes.
+    for (bytes, sentences, shape) in [
+        (1_000, 1, "small records"),
+        (1_000_000, 1, "small records"),
+        (1_000_000, 42, "long texts"),
+    ] {
+        let shop = Shop::with_notes(bytes, Duration::ZERO, sentences)?;
         let direct = direct(&shop)?;
         let library = library(&shop)? - direct;
         let command = product::measure(shop.home(), &["--json", "call", "shop.items"])?.0 - direct;
@@ -35,7 +40,7 @@ pub(super) fn run() -> Result<()> {
         let peer = peer_command("fastmcp_server.py", &shop.description())?;
         let peer = served(peer, "items", &json!({}))? - direct;
         println!(
-            "A read of {bytes} bytes takes {direct:.3} ms. The library adds {library:.3} ms; the \
+            "A read of {bytes} bytes of {shape} takes {direct:.3} ms. The library adds {library:.3} ms; the \
              gateway {cut:.3} ms, or {whole:.3} ms with no budget; FastMCP {peer:.2} ms; the \
              command {command:.1} ms"
         );

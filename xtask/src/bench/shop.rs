@@ -31,6 +31,13 @@ pub(super) struct Shop {
 impl Shop {
     /// A shop whose reply has about `bytes`, and comes after `delay`.
     pub(super) fn open(bytes: usize, delay: Duration) -> Result<Self> {
+        Self::with_notes(bytes, delay, 1)
+    }
+
+    /// Likewise, where each record has a note of some `sentences`.
+    pub(super) fn with_notes(bytes: usize, delay: Duration, sentences: usize) -> Result<Self> {
+        let note = vec!["kept in the back room"; sentences].join(" ");
+        let row = |id| row(id, &note);
         let rows = (0..bytes / row(0).to_string().len()).map(|id| row(id).into());
         let body = Json::object([("items", Json::array(rows))]).to_string();
         let reply = Arc::<str>::from(format!(
@@ -67,13 +74,13 @@ impl Shop {
     }
 }
 
-fn row(id: usize) -> Value {
+fn row(id: usize, note: &str) -> Value {
     json!({
         "id": 100_000 + id,
         "name": format!("item {id:06}"),
         "price": 12.5,
         "tags": ["red", "large"],
-        "note": "kept in the back room",
+        "note": note,
     })
 }
 

@@ -310,6 +310,30 @@ async fn a_client_id_stays_in_its_token_and_in_replies() {
 }
 
 #[tokio::test]
+async fn a_late_refusal_of_an_old_token_spares_the_new_one() {
+    let server = answering(ResponseTemplate::new(200)).await;
+    let old = serde_json::json!({"access_token": "old-token"});
+    Mock::given(path("/token"))
+        .respond_with(ResponseTemplate::new(200).set_body_json(old))
+        .up_to_n_times(1)
+        .mount(&server)
+        .await;
+    let client = oauth_client(&server, serde_json::json!({"access_token": "new-token"})).await;
+    for delay in [100, 400] {
+        Mock::given(header("authorization", "Bearer old-token"))
+            .respond_with(ResponseTemplate::new(401).set_delay(Duration::from_millis(delay)))
+            .up_to_n_times(1)
+            .with_priority(1)
+            .mount(&server)
+            .await;
+    }
+    tokio::try_join!(send(&client, Method::GET), send(&client, Method::GET)).unwrap();
+    let requests = server.received_requests().await.unwrap();
+    let fetches = requests.iter().filter(|one| one.url.path() == "/token");
+    assert_eq!(fetches.count(), 2);
+}
+
+#[tokio::test]
 async fn a_null_token_is_a_refusal_with_its_cause() {
     let server = answering(ResponseTemplate::new(200)).await;
     let client = oauth_client(

@@ -1,5 +1,5 @@
 use schemarouter::{
-    Call, Effect, ErrorCode, Function, Json, Outcome, PlanRequest, Router, RunOptions,
+    Call, Effect, ErrorCode, Function, IfExists, Json, Outcome, PlanRequest, Router, RunOptions,
 };
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
@@ -164,4 +164,28 @@ async fn a_tool_that_is_declared_anew_loses_its_invoker() {
     let call = call("current_weather.current_weather").argument("city", "Seoul");
     let run = router.call(call, &RunOptions::default()).await;
     assert_eq!(run.error.unwrap().code, ErrorCode::Unbound);
+}
+
+#[tokio::test]
+async fn an_imported_tool_does_not_run_the_function_that_it_replaces() {
+    let folder = tempfile::tempdir().unwrap();
+    let file = folder.path().join("python.sqlite3");
+    let tool = serde_json::json!({
+        "name": "current_weather", "description": "", "metadata": {},
+        "endpoints": [{
+            "name": "current_weather", "description": "", "read_only": true, "metadata": {},
+            "parameters": [], "output_fields": [], "input_schema": {}, "output_schema": {},
+        }],
+    });
+    let table = "CREATE TABLE schemarouter_registry_tools AS
+                 SELECT 'current_weather' AS key, ? AS document, 0 AS position";
+    let connection = rusqlite::Connection::open(&file).unwrap();
+    connection.execute(table, [tool.to_string()]).unwrap();
+
+    let router = Router::new();
+    router.add_function(weather(Effect::ReadOnly)).unwrap();
+    router.import(&file, IfExists::Replace).await.unwrap();
+    let route = "current_weather.current_weather";
+    let run = router.call(call(route), &RunOptions::default()).await;
+    assert_eq!(run.into_results().unwrap_err().code, ErrorCode::Unbound);
 }
