@@ -38,7 +38,7 @@ pub struct Segment {
     pub(crate) acronyms: Vec<(String, Vec<TermId>, u32)>,
 }
 
-/// Short values are held inline, because most of the time to load a large catalog goes to allocating.
+/// Short values are held inline, because a command on a large catalog would allocate each of them anew.
 #[derive(Debug, Clone, Default, Serialize, Deserialize)]
 pub(crate) struct Entry {
     /// The entry of the endpoint itself: its own place, unless this is an alias.
